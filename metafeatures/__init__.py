@@ -1,0 +1,6 @@
+"""Attractor metagenes: MATLAB's documented ``metafeatures`` and cafr's searches. Features are in rows."""
+
+import lazy_loader
+
+# The public names are listed in __init__.pyi, and each is imported at first use.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

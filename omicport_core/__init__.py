@@ -1,0 +1,1 @@
+"""What both methods need. Private: nothing here is a public name."""

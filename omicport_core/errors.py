@@ -1,0 +1,29 @@
+"""The error and the warning that users see, and the phrases that their messages share."""
+
+from collections.abc import Collection
+from itertools import islice
+
+
+class InputError(ValueError):
+    """Input that cannot be used. The message gives the place, the cause and the way out."""
+
+
+class OmicportWarning(UserWarning):
+    """A result was returned, but it may not be the one that the caller expects."""
+
+
+def counted(count: int, noun: str, plural: str | None = None) -> str:
+    """
+    >>> counted(1, "gene"), counted(17814, "gene"), counted(2, "value is", "values are")
+    ('1 gene', '17,814 genes', '2 values are')
+    """
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def listed(names: Collection[object], most: int = 5) -> str:
+    """
+    >>> listed(["a", "b", "c"], most=2)
+    "'a', 'b' and 1 more"
+    """
+    shown = ", ".join(repr(str(name)) for name in islice(names, most))
+    return shown if len(names) <= most else f"{shown} and {len(names) - most:,} more"

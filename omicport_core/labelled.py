@@ -1,0 +1,113 @@
+"""Arrays and tables as callers pass them, turned into float64 values with their labels."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from omicport_core.errors import InputError, counted, listed
+
+Floats = NDArray[np.float64]
+Integers = NDArray[np.intp]
+Flags = NDArray[np.bool_]
+Data = TypeVar("Data")
+
+_NUMERIC_KINDS = "biuf"
+
+
+@dataclass(frozen=True)
+class Matrix:
+    """A read-only float64 matrix, in any memory layout, and the labels that it came with."""
+
+    values: Floats
+    rows: pd.Index | None = None
+    columns: pd.Index | None = None
+
+    def place(self, row: int, column: int, row_noun: str = "row", column_noun: str = "column") -> str:
+        """Name a cell for a message: by its labels if it has them, or else by position."""
+        row_name = row if self.rows is None else self.rows[row]
+        column_name = column if self.columns is None else self.columns[column]
+        return f"{row_noun} {row_name}, {column_noun} {column_name}"
+
+
+def as_matrix(data: Any, name: str) -> Matrix:
+    """View ``data`` as a non-empty matrix, copying only if its type requires it. Missing values become NaN."""
+    if isinstance(data, Matrix):
+        return data
+    values = as_floats(data, name)
+    if values.ndim != 2:
+        raise InputError(f"{name} must be a matrix or a DataFrame, but its shape is {values.shape}.")
+    if values.size == 0:
+        raise InputError(f"{name} is empty: its shape is {values.shape}. It needs at least one row and one column.")
+    return Matrix(values, data.index, data.columns) if isinstance(data, pd.DataFrame) else Matrix(values)
+
+
+def as_floats(data: Any, name: str) -> Floats:
+    """View numeric ``data`` of any shape as read-only float64 values. Text is refused, even if it spells numbers."""
+    if isinstance(data, pd.DataFrame | pd.Series):
+        values = _table_values(data, name)
+    elif hasattr(data, "toarray"):
+        values = _array_values(data.toarray(), name)
+    else:
+        values = _array_values(data, name)
+    # A read-only view protects the caller's data, and lets one compiled kernel serve every input.
+    values = values.view()
+    values.flags.writeable = False
+    return values
+
+
+def _table_values(table: pd.DataFrame | pd.Series, name: str) -> Floats:
+    frame = table.to_frame() if isinstance(table, pd.Series) else table
+    # Asking for the types of many thousand columns costs more than the methods do, so try the values first.
+    if (values := table.to_numpy()).dtype.kind in _NUMERIC_KINDS:
+        return values.astype(np.float64, copy=False)
+    frame = frame.convert_dtypes(convert_integer=False, convert_floating=False).infer_objects()
+    if others := [column for column, dtype in frame.dtypes.items() if dtype.kind not in _NUMERIC_KINDS]:
+        where = name if table.ndim == 1 else f"{name} has {counted(len(others), 'column')} ({listed(others)}) that"
+        raise InputError(f"{where} must hold only numbers. Drop what is not a measurement, or move it to the index.")
+    return frame.to_numpy(dtype=np.float64, na_value=np.nan).reshape(table.shape)
+
+
+def _array_values(data: Any, name: str) -> Floats:
+    try:
+        values = np.asanyarray(data)
+    except ValueError:
+        raise InputError(f"{name} has rows of different lengths. Give every row one value per column.") from None
+    if values.dtype.kind not in _NUMERIC_KINDS:
+        raise InputError(f"{name} must hold real numbers, not {values.dtype.name} values. Convert it to float first.")
+    return np.asarray(np.ma.filled(values.astype(np.float64, copy=False), np.nan))
+
+
+def as_text(labels: Iterable[object]) -> pd.Index:
+    """Labels as strings, which is how they are matched. A missing label becomes the empty string."""
+    index = labels if isinstance(labels, pd.Index) else pd.Index(list(labels), dtype=object, tupleize_cols=False)
+    if index.inferred_type == "string" and not index.hasnans:
+        return index
+    return pd.Index(["" if pd.isna(label) else str(label) for label in index.to_flat_index()], dtype=object)
+
+
+def is_labelled(index: pd.Index | None) -> bool:
+    """Whether an index carries ids. pandas' default 0 … n−1 does not."""
+    return index is not None and not (index.dtype.kind in "iu" and index.equals(pd.RangeIndex(len(index))))
+
+
+def aligned(data: Data, ids: pd.Index | None, name: str, ids_name: str) -> Data:
+    """Put the rows of labelled ``data`` in the order of ``ids``. If either has no ids, ``data`` stays as it is."""
+    if not isinstance(data, pd.Series | pd.DataFrame) or ids is None or not is_labelled(data.index):
+        return data
+    if not is_labelled(ids) and not data.index.sort_values().equals(ids):
+        return data
+    have, want = as_text(data.index), as_text(ids)
+    if have.equals(want):
+        return data
+    advice = f"Give both the same ids, or pass {name}.to_numpy() to pair them by position."
+    if len(repeated := have[have.duplicated()].union(want[want.duplicated()]).unique()):
+        raise InputError(f"{name} cannot be matched to {ids_name}, because ids repeat: {listed(repeated)}. {advice}")
+    lacking, extra = want.difference(have, sort=False), have.difference(want, sort=False)
+    if len(lacking) or len(extra):
+        faults = [f"{verb} {listed(ids)}" for verb, ids in (("lacks", lacking), ("also has", extra)) if len(ids)]
+        raise InputError(f"The ids of {name} do not match {ids_name}: it {', and '.join(faults)}. {advice}")
+    return data.iloc[have.get_indexer(want)]

@@ -1,0 +1,32 @@
+"""Refusing work that cannot fit in memory, before it starts."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from omicport_core.errors import InputError
+
+_ALWAYS_FITS = 16 * 2**20
+_CONTAINER_LIMITS = (Path("/sys/fs/cgroup/memory.max"), Path("/sys/fs/cgroup/memory/memory.limit_in_bytes"))
+
+
+def require_memory(size: float, what: str, advice: str) -> None:
+    """Raise unless ``size`` more bytes can be allocated."""
+    if size > _ALWAYS_FITS and size > (available := available_memory()):
+        raise InputError(
+            f"{what} needs {size / 1e9:,.2f} GB of memory, and {available / 1e9:,.2f} GB is free. {advice}"
+        )
+
+
+def available_memory() -> int:
+    """Bytes that this process can still allocate, under the machine's, a container's and ``ulimit -v``'s limits."""
+    import psutil
+
+    process = psutil.Process()
+    used = process.memory_info()
+    room = [psutil.virtual_memory().available]
+    if hasattr(process, "rlimit") and (cap := process.rlimit(psutil.RLIMIT_AS)[0]) != psutil.RLIM_INFINITY:
+        room.append(cap - used.vms)
+    for limit in _CONTAINER_LIMITS:
+        with suppress(OSError, ValueError):  # no such file, or "max"
+            room.append(int(limit.read_text()) - used.rss)
+    return max(min(room), 0)

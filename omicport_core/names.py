@@ -1,0 +1,65 @@
+"""Matching names that R, a spreadsheet or a typist has respelled."""
+
+import difflib
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable
+
+import numpy as np
+import pandas as pd
+
+from omicport_core.labelled import Integers
+
+_R_KEYWORDS = frozenset({
+    "if", "else", "repeat", "while", "function", "for", "next", "break", "in", "TRUE", "FALSE", "NULL", "Inf", "NaN",
+    "NA", "NA_integer_", "NA_real_", "NA_character_", "NA_complex_",
+})  # fmt: skip
+
+
+def r_spelling(name: str) -> str:
+    """Spell a name as R's ``make.names`` does.
+
+    >>> r_spelling("hsa-miR-21-5p"), r_spelling("007"), r_spelling("NA")
+    ('hsa.miR.21.5p', 'X007', 'NA.')
+    """
+    if not re.match(r"[^\W\d_]|\.(?!\d)", name):
+        name = "X" + name
+    name = re.sub(r"[^\w.]", ".", name)
+    return name + "." if name in _R_KEYWORDS else name
+
+
+# From strict to loose, so that "abc" finds "abc" even when "ABC" is there too.
+_SPELLINGS: tuple[Callable[[str], str], ...] = (str, r_spelling, str.casefold, lambda name: r_spelling(name).casefold())
+
+
+def match_names(wanted: pd.Index, available: pd.Index) -> Integers:
+    """Find each wanted name among the available ones, or −1.
+
+    Names may differ by letter case or by R's ``make.names``, as long as the match is one to one.
+
+    >>> match_names(pd.Index(["miR-1", "miR-2", "miR-3"]), pd.Index(["mir.2", "miR-1"])).tolist()
+    [1, 0, -1]
+    """
+    if wanted.is_unique and available.is_unique and (exact := available.get_indexer(wanted)).min(initial=0) >= 0:
+        return exact
+    positions = np.full(len(wanted), -1, dtype=np.intp)
+    unmatched, unclaimed = dict(enumerate(wanted)), dict(enumerate(available))
+    for spelling in _SPELLINGS:
+        candidates = _unambiguous(unclaimed, spelling)
+        for key, position in _unambiguous(unmatched, spelling).items():
+            if key in candidates:
+                positions[position] = candidates[key]
+                del unmatched[position], unclaimed[candidates[key]]
+    return positions
+
+
+def _unambiguous(names: dict[int, str], spelling: Callable[[str], str]) -> dict[str, int]:
+    keys = [spelling(name) for name in names.values()]
+    counts = Counter(keys)
+    return {key: position for key, position in zip(keys, names, strict=True) if counts[key] == 1}
+
+
+def nearest_names(name: str, available: Iterable[str], most: int = 3) -> list[str]:
+    """The available names that ``name`` is most likely a misspelling of."""
+    by_key = {candidate.casefold(): candidate for candidate in available}
+    return [by_key[key] for key in difflib.get_close_matches(name.casefold(), by_key, n=most)]

@@ -1,0 +1,37 @@
+"""Spreading GIL-free work over one long-lived thread pool."""
+
+import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from typing import TypeVar
+
+from omicport_core.errors import InputError
+from omicport_core.parameters import whole_number
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+def thread_count(n_jobs: object) -> int:
+    """Read ``n_jobs`` as joblib does, within the cores that this process may use: −1 is all of them."""
+    jobs = 1 if n_jobs is None else whole_number(n_jobs, "n_jobs")
+    if jobs == 0:
+        raise InputError("n_jobs must not be 0. Use 1 for one core, or -1 for all of them.")
+    if jobs == 1:
+        return 1
+    from joblib import cpu_count
+
+    return min(jobs, cpu_count()) if jobs > 0 else max(cpu_count() + 1 + jobs, 1)
+
+
+def map_threads(function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+    """Call ``function`` on every item at once. The caller's own thread takes the first. Calls must not nest."""
+    others = [_pool(os.getpid()).submit(function, item) for item in items[1:]]
+    return [*map(function, items[:1]), *(other.result() for other in others)]
+
+
+@cache
+def _pool(process: int) -> ThreadPoolExecutor:
+    # One per process, because a forked child inherits the pool but not its threads.
+    return ThreadPoolExecutor(os.cpu_count(), thread_name_prefix="omicport")
