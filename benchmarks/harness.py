@@ -1,0 +1,70 @@
+"""What a benchmark is, and how it is measured."""
+
+import os
+import subprocess
+import sys
+import time
+import tracemalloc
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import psutil
+
+OMICPORT = str(Path(sys.executable).with_name("omicport"))
+_ENOUGH_SECONDS = 1.5
+_MOST_REPEATS = 30
+
+
+@dataclass(frozen=True)
+class Cost:
+    """Best wall time, and peak bytes: beyond input and output for a call, resident for a command."""
+
+    seconds: float
+    peak_bytes: int = 0
+
+
+@dataclass(frozen=True)
+class Row:
+    """One line of the table. ``target`` is the speed ratio to reach."""
+
+    job: str
+    data: str
+    ours: Cost
+    baseline_name: str
+    baseline_seconds: float
+    input_bytes: int
+    target: float = 1
+
+
+def seconds(call: Callable[[], object]) -> float:
+    """The best of as many calls as fit in a moment, and at least one."""
+    times = []
+    while not times or (sum(times) < _ENOUGH_SECONDS and len(times) < _MOST_REPEATS):
+        start = time.perf_counter()
+        call()
+        times.append(time.perf_counter() - start)
+    return min(times)
+
+
+def call_cost(call: Callable[[], object]) -> Cost:
+    """Time a call, then trace its memory apart, since tracing slows it."""
+    if (best := seconds(call)) > _ENOUGH_SECONDS / 2 and best < 10:
+        best = min(best, seconds(call))  # the first call may have loaded a kernel
+    tracemalloc.start()
+    output = call()
+    kept, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    del output
+    return Cost(best, peak - kept)
+
+
+def command_cost(*arguments: str | os.PathLike[str]) -> Cost:
+    """Time a whole process, after one run that warms the caches and gives its peak memory."""
+    process = psutil.Popen(arguments, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    peak = 0
+    # ru_maxrss would include what this process held when it forked.
+    while process.poll() is None:
+        peak = max(peak, process.memory_info().rss)
+        time.sleep(0.002)
+    return Cost(seconds(lambda: subprocess.run(arguments, check=True, capture_output=True)), peak)
