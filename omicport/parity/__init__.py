@@ -1,0 +1,1 @@
+"""Replaying what R and MATLAB recorded, and saying where the answers first differ."""
