@@ -5,6 +5,7 @@ from .cohorts import project as project
 from .estimators import MetageneTransformer as MetageneTransformer
 from .imputation import knnimpute as knnimpute
 from .information import mutual_information as mutual_information
+from .local import Region as Region
 from .local import scan_local_attractors as scan_local_attractors
 from .matlab import metafeatures as metafeatures
 from .matlab_result import MetafeaturesResult as MetafeaturesResult

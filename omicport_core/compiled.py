@@ -20,3 +20,8 @@ def kernel(function: Function) -> Function:
     with suppress(RuntimeError):
         compiled.enable_caching()
     return compiled
+
+
+def inlined(function: Function) -> Function:
+    """A step of a kernel, compiled into its caller."""
+    return numba.njit(inline="always", error_model="numpy")(function)

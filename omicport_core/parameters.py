@@ -1,11 +1,13 @@
 """Checks for single-valued options."""
 
 import math
+from collections.abc import Collection, Mapping
 from numbers import Real
+from typing import Any
 
 import numpy as np
 
-from omicport_core.errors import InputError
+from omicport_core.errors import InputError, listed
 
 
 def real_number(value: object, name: str, least: float = -math.inf, most: float = math.inf) -> float:
@@ -26,6 +28,18 @@ def flag(value: object, name: str) -> bool:
     if not isinstance(value, Real | np.bool_) or value not in (0, 1):
         raise InputError(f"{name} must be True or False, not {value!r}.")
     return bool(value)
+
+
+def in_any_case(options: Mapping[str, Any], names: Collection[str], owner: str, advice: str = "") -> dict[str, Any]:
+    """Respell the keys of ``options`` as in ``names``. MATLAB's option names ignore letter case."""
+    spellings, result = {name.lower(): name for name in names}, {}
+    for key, value in options.items():
+        if (name := spellings.get(str(key).lower())) is None:
+            raise InputError(f"{owner} has no option {key!r}. It takes {listed(names, len(names))}.{advice}")
+        if name in result:
+            raise InputError(f"{name} is given twice, in different letter case. Keep one.")
+        result[name] = value
+    return result
 
 
 def _bounded(value: object, name: str, kind: str, least: float, most: float) -> float:

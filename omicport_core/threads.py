@@ -12,6 +12,9 @@ from omicport_core.parameters import whole_number
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+_SHORTEST_PIECE = 200_000
+_LONGEST_PIECE = 250_000_000
+
 
 def thread_count(n_jobs: object) -> int:
     """Read ``n_jobs`` as joblib does, within the cores that this process may use: −1 is all of them."""
@@ -35,3 +38,15 @@ def map_threads(function: Callable[[Item], Result], items: Sequence[Item]) -> li
 def _pool(process: int) -> ThreadPoolExecutor:
     # One per process, because a forked child inherits the pool but not its threads.
     return ThreadPoolExecutor(os.cpu_count(), thread_name_prefix="omicport")
+
+
+def map_ranges(function: Callable[[int, int], object], count: int, cost: int, threads: int) -> None:
+    """Cover ``range(count)`` with calls of ``function(first, last)``, where each item takes about ``cost`` nanoseconds.
+
+    A piece is long enough to repay handing it to a thread, and short enough for Ctrl-C to be answered.
+    """
+    threads = max(min(threads, count * cost // _SHORTEST_PIECE), 1)
+    size = max(min(-(-count // threads), _LONGEST_PIECE // cost), 1)
+    for start in range(0, count, size * threads):
+        firsts = range(start, min(start + size * threads, count), size)
+        map_threads(lambda first: function(first, min(first + size, count)), firsts)

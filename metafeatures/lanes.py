@@ -1,0 +1,155 @@
+"""A value for numba kernels that holds one number for each of 16 genes.
+
+Kernels compute on it as on a scalar, and LLVM maps it onto the vector registers that the processor has. numba's own
+vectoriser does not keep such sums in registers, and cannot vectorise a logarithm.
+"""
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, models, overload, register_model
+
+WIDTH = 16
+
+_DOUBLES = ir.VectorType(ir.DoubleType(), WIDTH)
+_BITS = ir.VectorType(ir.IntType(64), WIDTH)
+_FUSE = ("contract",)  # a product may fuse with a sum; nothing is reordered
+
+
+class _LanesType(types.Type):
+    pass
+
+
+_LANES = _LanesType("lanes")
+register_model(_LanesType)(lambda manager, kind: models.PrimitiveModel(manager, kind, _DOUBLES))
+
+
+def _operation(emit: Callable[..., Any], result: types.Type = _LANES) -> Any:
+    """Turn ``emit(builder, *vectors)`` into a function for kernels. A scalar argument fills every lane."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        vectors = []
+        for value, kind in zip(cgutils.unpack_tuple(builder, arguments[0]), signature.args[0], strict=True):
+            if kind != _LANES:
+                number = context.cast(builder, value, kind, types.float64)
+                first = builder.insert_element(_DOUBLES(None), number, ir.IntType(32)(0))
+                value = builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), WIDTH)(None))
+            vectors.append(value)
+        return emit(builder, *vectors)
+
+    return intrinsic(lambda _, *operands: (result(types.StarArgTuple.from_types(operands)), generate))
+
+
+def _define(operators: tuple[Any, Any], instruction: str) -> None:
+    apply = _operation(lambda builder, left, right: getattr(builder, instruction)(left, right, flags=_FUSE))
+    for symbol in operators:
+        overload(symbol)(lambda a, b: (lambda a, b: apply(a, b)) if _LANES in (a, b) else None)
+
+
+_define((operator.add, operator.iadd), "fadd")
+_define((operator.sub, operator.isub), "fsub")
+_define((operator.mul, operator.imul), "fmul")
+_define((operator.truediv, operator.itruediv), "fdiv")
+
+
+def _halve_until_one(builder: Any, vector: Any) -> Any:
+    while (count := vector.type.count // 2) > 0:
+        halves = (ir.VectorType(ir.IntType(32), count)(list(range(start, start + count))) for start in (0, count))
+        vector = builder.fadd(*(builder.shuffle_vector(vector, vector, half) for half in halves), flags=_FUSE)
+    return builder.extract_element(vector, ir.IntType(32)(0))
+
+
+def _bits_of(number: float) -> Any:
+    return _BITS([int(np.float64(number).view(np.int64))] * WIDTH)
+
+
+def _split(builder: Any, vector: Any) -> Any:
+    bits = builder.add(builder.bitcast(vector, _BITS), builder.sub(_bits_of(1.0), _bits_of(0.5**0.5)))
+    mantissa = builder.add(builder.and_(bits, _BITS([2**52 - 1] * WIDTH)), _bits_of(0.5**0.5))
+    # Written into the low bits of 2**52, an integer becomes a double without a conversion, which AVX2 lacks.
+    shifted = builder.or_(builder.lshr(bits, _BITS([52] * WIDTH)), _bits_of(2.0**52))
+    exponent = builder.fsub(builder.bitcast(shifted, _DOUBLES), _DOUBLES([2.0**52 + 1023] * WIDTH))
+    return cgutils.pack_array(builder, [builder.bitcast(mantissa, _DOUBLES), exponent])
+
+
+#: ``fill(x)`` is x in every lane.
+fill = _operation(lambda _, vector: vector)
+#: ``if_less(a, b, x, y)`` is x where a < b, and y elsewhere.
+if_less = _operation(lambda builder, a, b, x, y: builder.select(builder.fcmp_ordered("<", a, b), x, y))
+maximum = _operation(lambda builder, a, b: builder.select(builder.fcmp_ordered(">", a, b), a, b))
+minimum = _operation(lambda builder, a, b: builder.select(builder.fcmp_ordered("<", a, b), a, b))
+#: The sum of the lanes, always in the same order.
+total = _operation(_halve_until_one, types.float64)
+#: Positive normal numbers as (m, e), where x = m × 2**e and √½ ≤ m < √2.
+mantissa_and_exponent = _operation(_split, types.UniTuple(_LANES, 2))
+
+
+def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    array = context.make_array(signature.args[0])(context, builder, arguments[0])
+    position = context.cast(
+        builder, arguments[1], signature.args[1], types.UniTuple(types.intp, signature.args[0].ndim - 1)
+    )
+    offset = context.get_constant(types.intp, 0)
+    for index, size in zip(
+        cgutils.unpack_tuple(builder, position), cgutils.unpack_tuple(builder, array.shape), strict=False
+    ):
+        offset = builder.add(builder.mul(offset, size), index)
+    return builder.gep(builder.bitcast(array.data, _DOUBLES.as_pointer()), [offset])
+
+
+def _holds_lanes(array: Any) -> bool:
+    return array.dtype == types.float64 and array.layout == "C"
+
+
+@intrinsic
+def load(_: Any, array: Any, position: Any) -> Any:
+    """``array[*position, :]``, for a C-contiguous array whose last axis has ``WIDTH`` entries."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.load(_address(context, builder, signature, arguments), align=8)
+
+    return (_LANES(array, position), generate) if _holds_lanes(array) else None
+
+
+@intrinsic
+def store(_: Any, array: Any, position: Any, value: Any) -> Any:
+    """``array[*position, :] = value``, for the same kind of array."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        builder.store(arguments[2], _address(context, builder, signature, arguments), align=8)
+
+    return (types.void(array, position, value), generate) if _holds_lanes(array) else None
+
+
+def _quarters(builder: Any, vector: Any) -> list[Any]:
+    return [builder.shuffle_vector(vector, vector, _mask(range(start, start + 4))) for start in range(0, WIDTH, 4)]
+
+
+def _mask(lanes: range) -> Any:
+    return ir.VectorType(ir.IntType(32), len(lanes))(list(lanes))
+
+
+def _joined(builder: Any, parts: Any) -> Any:
+    while len(parts) > 1:
+        parts = [builder.shuffle_vector(a, b, _mask(range(2 * a.type.count))) for a, b in zip(parts[::2], parts[1::2])]
+    return parts[0]
+
+
+def _accumulate(builder: Any, *vectors: Any) -> Any:
+    parts = [
+        (
+            builder.fadd(plain, value),
+            builder.fadd(second, builder.fmul(value, a, flags=_FUSE), flags=_FUSE),
+            builder.fadd(third, builder.fmul(value, b, flags=_FUSE), flags=_FUSE),
+        )
+        for plain, second, third, value, a, b in zip(*(_quarters(builder, vector) for vector in vectors))
+    ]
+    return cgutils.pack_array(builder, [_joined(builder, quarters) for quarters in zip(*parts)])
+
+
+accumulate = _operation(_accumulate, types.UniTuple(_LANES, 3))

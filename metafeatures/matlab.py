@@ -1,0 +1,166 @@
+"""MATLAB's ``metafeatures``, as its help page documents it."""
+
+import warnings
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from metafeatures.blocks import Blocks
+from metafeatures.expression import checked_expression, gene_names, sample_names
+from metafeatures.information import SplineInformation
+from metafeatures.iteration import Iteration
+from metafeatures.matlab_options import DEFAULTS, Settings, checked_settings
+from metafeatures.matlab_result import MetafeaturesResult
+from metafeatures.outcomes import Journal, Outcome, Progress
+from metafeatures.readings import MatlabRule, Reading
+from metafeatures.repetitions import Repetitions
+from metafeatures.search import carry_out
+from metafeatures.splines import checked_splines
+from metafeatures.starts import Starts, checked_starts
+from metafeatures.workers import workers_for
+from omicport_core.errors import InputError, OmicportWarning, counted, listed
+from omicport_core.labelled import Matrix, as_text, is_labelled
+from omicport_core.memory import require_memory
+from omicport_core.threads import thread_count
+
+_OUR_READING = Reading()
+
+
+def metafeatures(
+    X: Any,
+    G: Any = None,
+    Alpha: float = DEFAULTS["Alpha"],
+    Start: Any = DEFAULTS["Start"],
+    Replicates: int = DEFAULTS["Replicates"],
+    ReturnUnique: bool = DEFAULTS["ReturnUnique"],
+    UniqueTolerance: float = DEFAULTS["UniqueTolerance"],
+    Options: dict[str, Any] | None = DEFAULTS["Options"],
+    *,
+    reading: Reading = _OUR_READING,
+    progress: Progress | None = None,
+    journal: Journal | None = None,
+    **in_other_case: Any,
+) -> MetafeaturesResult:
+    """Find attractor metagenes by the algorithm that MATLAB documents.
+
+    One iteration computes ``M = W.T @ X``, and then gives each gene that correlates positively with ``M`` the weight
+    I(M, gene) ** ``Alpha``, scaled so that the weights sum to 1. Option names ignore case, as in MATLAB.
+
+    Parameters
+    ----------
+    X : array or DataFrame, genes × samples
+    G : sequence of str, optional
+        The genes' names. A DataFrame's index serves instead; with neither they are ``Var1`` … ``Varp``.
+    Alpha : float
+        A higher power gives more metafeatures. At 0 the result is the mean of all genes.
+    Start : "random", "robust", gene names, or weights (genes × runs)
+        ``"robust"`` starts once from every gene. Labelled weights are matched to the genes by name.
+    Replicates : int
+        The number of random starts.
+    ReturnUnique : bool
+        Drop a result whose correlation with an earlier kept one is at least ``UniqueTolerance``.
+    UniqueTolerance : float
+    Options : dict, optional
+        ``Display`` ("off" or "iter"), ``MaxIter`` (100), ``Tolerance`` (1e-6, on the change in W), ``Streams`` (a
+        NumPy Generator or a seed) and ``UseParallel`` (use every core, or the active joblib backend).
+    reading : Reading
+        Another choice where MATLAB's page is silent.
+    progress : callable, optional
+        Called with the number of finished runs, and their total.
+    journal : list, optional
+        Receives each run's outcome. Pass it again, with the same data and options, to resume.
+
+    Returns
+    -------
+    MetafeaturesResult
+        Unpacks to ``M, W, GSorted, GSortedInd``, and tells what became of each run.
+
+    Examples
+    --------
+    >>> rng = np.random.default_rng(0)
+    >>> X = rng.normal(size=(40, 100))
+    >>> X[:5] += 3 * rng.normal(size=100)
+    >>> M, W, GSorted, GSortedInd = metafeatures(X, Start=["Var1"])
+    >>> M.shape, sorted(GSorted[:5, 0])
+    ((1, 100), ['Var1', 'Var2', 'Var3', 'Var4', 'Var5'])
+    """
+    arguments = (Alpha, Start, Replicates, ReturnUnique, UniqueTolerance, Options)
+    settings = checked_settings(dict(zip(DEFAULTS, arguments, strict=True)), in_other_case)
+    matrix = _named(checked_expression(X), G)
+    names, samples = gene_names(matrix), sample_names(matrix)
+    _require_room(settings.replicates, matrix)
+    starts = checked_starts(settings.start, settings.replicates, names, matrix.rows, settings.generator)
+    _require_room(len(starts.names), matrix)
+
+    threads = thread_count(settings.n_jobs)
+    genes = Blocks.of(matrix.values, threads)
+    information = SplineInformation(genes, checked_splines(reading.bins, reading.order), threads)
+    iteration = Iteration(genes, information, MatlabRule(settings.tolerance, settings.most_passes, reading))
+    search = Repetitions(genes, starts, settings, reading)
+    with workers_for(iteration, settings.n_jobs) as workers:
+        carry_out(search, workers, progress, journal)
+
+    runs = pd.DataFrame(
+        [
+            (starts.names[run.number], len(run.changes), run.converged, run.verdict, run.result)
+            for run in search.history
+        ],
+        columns=["start", "iterations", "converged", "outcome", "metafeature"],
+    )
+    if settings.display:
+        _display(search.history, starts)
+    _warn(runs, starts, settings)
+    changes = tuple(run.changes for run in search.history if run.verdict == "kept")
+    return MetafeaturesResult(search.metagenes, search.weights.T, names, samples, runs, changes)
+
+
+def _named(matrix: Matrix, G: Any) -> Matrix:
+    if G is None:
+        return matrix
+    names = np.asarray(G, dtype=object)
+    if names.ndim == 0 or names.size != len(matrix.values) or names.size not in names.shape:
+        raise InputError(
+            f"G must hold one name for each of the {len(matrix.values):,} rows of X, but its shape is {names.shape}. "
+            "Genes go in rows, and options are passed by name, as in Alpha=3."
+        )
+    genes = as_text(names.ravel())
+    if is_labelled(matrix.rows) and not genes.equals(as_text(matrix.rows)):
+        raise InputError("G differs from the names in the index of X. Drop G, or pass X.to_numpy() to use G's names.")
+    return replace(matrix, rows=genes)
+
+
+def _require_room(runs: int, matrix: Matrix) -> None:
+    genes, samples = matrix.values.shape
+    require_memory(
+        8 * (runs * (genes + 2 * samples + 100) + genes * samples),
+        f"Keeping up to {counted(runs, 'metafeature')} of {genes:,} genes",
+        "Use fewer genes or starts, or scan_attractors, which keeps only attractors of several genes.",
+    )
+
+
+def _display(history: list[Outcome], starts: Starts) -> None:
+    for run in history:
+        print(f"Run {run.number + 1} ({starts.names[run.number]}): {run.verdict}")
+        for iteration, change in enumerate(run.changes, 1):
+            print(f"  iteration {iteration:3d}   change {change:.3e}")
+
+
+def _warn(runs: pd.DataFrame, starts: Starts, settings: Settings) -> None:
+    constant = runs["outcome"] == "constant"
+    dropped = runs["outcome"].isin(["duplicate", "joined"]) & starts.chosen_by_user
+    for affected, what in (
+        (constant, "gave no result, because the metagene is the same in every sample"),
+        (
+            ~runs["converged"] & ~constant,
+            f"did not converge within MaxIter ({settings.most_passes}); the last iterate is used",
+        ),
+        (
+            dropped,
+            "repeated an earlier result and got no row in M; see .starts for the rows, or pass ReturnUnique=False",
+        ),
+    ):
+        if affected.any():
+            message = f"{counted(affected.sum(), 'run')} of {len(runs):,} ({listed(runs['start'][affected])}) {what}."
+            warnings.warn(message, OmicportWarning, stacklevel=3)

@@ -1,0 +1,65 @@
+"""The name-value arguments of MATLAB's ``metafeatures``, checked and given ordinary names."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from omicport_core.errors import InputError
+from omicport_core.parameters import flag, in_any_case, real_number, whole_number
+
+DEFAULTS: dict[str, Any] = {
+    "Alpha": 5, "Start": "random", "Replicates": 1, "ReturnUnique": True, "UniqueTolerance": 0.98, "Options": None,
+}  # fmt: skip
+_OPTION_DEFAULTS = {"Display": "off", "MaxIter": 100, "Tolerance": 1e-6, "Streams": None, "UseParallel": False}
+
+
+@dataclass(frozen=True)
+class Settings:
+    alpha: float
+    start: Any
+    replicates: int
+    unique_tolerance: float | None  # None keeps every result
+    display: bool
+    most_passes: int
+    tolerance: float
+    generator: np.random.Generator
+    n_jobs: int
+
+
+def checked_settings(spelled_as_documented: dict[str, Any], spelled_otherwise: dict[str, Any]) -> Settings:
+    arguments = dict(spelled_as_documented)
+    advice = " MaxIter, Tolerance, Display, Streams and UseParallel go in Options={…}."
+    for name, value in in_any_case(spelled_otherwise, DEFAULTS, "metafeatures", advice).items():
+        if arguments[name] is not DEFAULTS[name]:
+            raise InputError(f"{name} is given twice, in different letter case. Keep one.")
+        arguments[name] = value
+
+    given = {} if arguments["Options"] is None else arguments["Options"]
+    if not isinstance(given, Mapping):
+        raise InputError(f"Options must be a dict, such as {{'MaxIter': 200}}, not {given!r}.")
+    # As in a structure from MATLAB's statset, an empty field means the default.
+    named = in_any_case(given, _OPTION_DEFAULTS, "Options")
+    options = _OPTION_DEFAULTS | {name: value for name, value in named.items() if value is not None}
+    if (display := str(options["Display"]).lower()) not in ("off", "iter"):
+        raise InputError(f"Display must be 'off' or 'iter', not {options['Display']!r}.")
+    unique_tolerance = real_number(arguments["UniqueTolerance"], "UniqueTolerance", 0, 1)
+    return Settings(
+        alpha=real_number(arguments["Alpha"], "Alpha", least=0),
+        start=arguments["Start"],
+        replicates=whole_number(arguments["Replicates"], "Replicates", least=1),
+        unique_tolerance=unique_tolerance if flag(arguments["ReturnUnique"], "ReturnUnique") else None,
+        display=display == "iter",
+        most_passes=whole_number(options["MaxIter"], "MaxIter", least=1),
+        tolerance=real_number(options["Tolerance"], "Tolerance", least=0),
+        generator=_generator(options["Streams"]),
+        n_jobs=-1 if flag(options["UseParallel"], "UseParallel") else 1,
+    )
+
+
+def _generator(streams: Any) -> np.random.Generator:
+    try:
+        return np.random.default_rng(streams)
+    except (TypeError, ValueError):
+        raise InputError(f"Streams must be a NumPy Generator or a non-negative integer, not {streams!r}.") from None

@@ -1,0 +1,36 @@
+"""What a search keeps of each run, which is also all that it needs in order to resume."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import Protocol
+
+import numpy as np
+
+from omicport_core.labelled import Floats, Integers
+
+Progress = Callable[[int, int], object]  # called with (done, total)
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    """The verdict on one run. Only a run that gave a new result keeps its profile and metagene."""
+
+    number: int
+    verdict: str
+    converged: bool
+    result: int  # the position of the result that it gave or repeated, or −1
+    changes: Floats
+    profile: Floats = field(default_factory=lambda: np.empty(0))
+    metagene: Floats = field(default_factory=lambda: np.empty(0))
+    skips: Integers = field(default_factory=lambda: np.empty(0, np.intp))  # later seeds that need no run
+
+
+class Journal(Protocol):
+    """Outcomes in order; a list will do. A search first replays those that are there, and then adds its own.
+
+    It must come from a search of the same data with the same options.
+    """
+
+    def __iter__(self) -> Iterator[Outcome]: ...
+
+    def append(self, outcome: Outcome, /) -> None: ...

@@ -1,0 +1,75 @@
+"""The starting weights that MATLAB's ``Start`` stands for."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from metafeatures.expression import gene_row
+from omicport_core.errors import InputError, listed
+from omicport_core.labelled import Floats, aligned, as_floats, is_labelled
+
+
+@dataclass(frozen=True)
+class Starts:
+    """A name for each run, and lazily its start: the row of one gene, or a weight for every gene."""
+
+    names: Sequence[str]
+    weights: Iterator[int | Floats]
+    chosen_by_user: bool
+
+
+def checked_starts(
+    start: Any, replicates: int, genes: pd.Index, ids: pd.Index | None, generator: np.random.Generator
+) -> Starts:
+    """``genes`` names the rows, and ``ids`` are the labels that a labelled ``start`` is matched to."""
+    keyword = start.lower() if isinstance(start, str) else None
+    if keyword == "random":
+        names = [f"random {number}" for number in range(1, replicates + 1)]
+        drawn = (1 - generator.random(len(genes)) for _ in names)  # in (0, 1]
+        return Starts(names, (weights / weights.sum() for weights in drawn), chosen_by_user=False)
+    if replicates != 1:
+        raise InputError("Replicates applies only to Start='random'. Drop it: any other Start sets the number of runs.")
+    if keyword == "robust":
+        return Starts(list(genes), iter(range(len(genes))), chosen_by_user=False)
+    if seeds := _gene_names(start):
+        return Starts(seeds, iter([gene_row(genes, seed, "Start") for seed in seeds]), chosen_by_user=True)
+    columns = _weight_columns(aligned(start, ids, "Start", "the genes of X"), genes)
+    if isinstance(start, pd.DataFrame) and is_labelled(start.columns):
+        names = [str(label) for label in start.columns]
+    else:
+        names = [_name(number, column, genes) for number, column in enumerate(columns, 1)]
+    return Starts(names, iter(columns), chosen_by_user=True)
+
+
+def _gene_names(start: Any) -> list[str]:
+    items = [start] if isinstance(start, str) else start
+    if not isinstance(items, list | tuple) and np.ndim(items) != 1:
+        return []
+    return [str(item) for item in items] if all(isinstance(item, str) for item in items) else []
+
+
+def _weight_columns(start: Any, genes: pd.Index) -> Floats:
+    weights = as_floats(start, "Start")
+    if weights.ndim not in (1, 2) or len(weights) != len(genes) or weights.size == 0:
+        raise InputError(
+            f"Start must be 'random', 'robust', gene names, or weights with one row for each of the {len(genes):,} "
+            f"genes and one column per run. Its shape is {weights.shape}."
+        )
+    columns = weights.reshape(len(genes), -1).T
+    for number, column in enumerate(columns, 1):
+        if not (usable := np.isfinite(column) & (column >= 0)).all():
+            raise InputError(
+                f"Start {number} has a negative, infinite or missing weight for {listed(genes[~usable])}. "
+                "Weights must be 0 or more."
+            )
+        if not column.any():
+            raise InputError(f"Start {number} is all zeros. Give at least one gene a positive weight.")
+    return columns
+
+
+def _name(number: int, weights: Floats, genes: pd.Index) -> str:
+    rows = np.flatnonzero(weights)
+    return "+".join(genes[rows]) if len(rows) <= 3 else f"start {number}"

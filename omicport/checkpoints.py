@@ -1,0 +1,100 @@
+"""Keeping a long search's progress on disk, so that it survives being killed."""
+
+import hashlib
+import json
+import os
+import sqlite3
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager, suppress
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from metafeatures.outcomes import Outcome
+from omicport_core.errors import InputError
+from omicport_core.labelled import as_matrix, as_text
+
+_SECONDS_BETWEEN_COMMITS = 2
+_ARRAYS = {"changes": "<f8", "profile": "<f8", "metagene": "<f8", "skips": "<i8"}
+
+
+class StoredJournal:
+    """A search's outcomes in an SQLite file, which is whole whenever the process dies."""
+
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self._database, self._committed = database, time.monotonic()
+        # Held until the connection closes, so that two commands never add to one journal.
+        database.execute("PRAGMA locking_mode = EXCLUSIVE")
+        database.execute("BEGIN EXCLUSIVE")
+        database.execute(
+            f"CREATE TABLE IF NOT EXISTS outcomes (number, verdict, converged, result, {', '.join(_ARRAYS)})"
+        )
+        database.commit()
+
+    def __len__(self) -> int:
+        return self._database.execute("SELECT count(*) FROM outcomes").fetchone()[0]
+
+    def __iter__(self) -> Iterator[Outcome]:
+        for number, verdict, converged, result, *blobs in self._database.execute(
+            "SELECT * FROM outcomes ORDER BY rowid"
+        ):
+            arrays = (np.frombuffer(blob, kind) for blob, kind in zip(blobs, _ARRAYS.values(), strict=True))
+            yield Outcome(number, verdict, bool(converged), result, *arrays)
+
+    def append(self, outcome: Outcome, /) -> None:
+        blobs = (np.asarray(getattr(outcome, name), kind).tobytes() for name, kind in _ARRAYS.items())
+        row = (outcome.number, outcome.verdict, outcome.converged, outcome.result, *blobs)
+        self._database.execute("INSERT INTO outcomes VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)
+        if time.monotonic() - self._committed > _SECONDS_BETWEEN_COMMITS:
+            self._database.commit()
+            self._committed = time.monotonic()
+
+
+@contextmanager
+def checkpoint(folder: str | os.PathLike[str], X: Any, options: Mapping[str, object]) -> Iterator[StoredJournal]:
+    """Yield the ``journal`` for a search of ``X`` with ``options``, and delete it once the block has succeeded.
+
+    The file is named after the data, the options and this version of omicport, so no other search can resume from it.
+    """
+    path = Path(folder, f"{_fingerprint(X, options)}.journal")
+    try:
+        path.parent.mkdir(exist_ok=True)
+        database = sqlite3.connect(path, timeout=0)
+    except (OSError, sqlite3.Error) as error:
+        raise InputError(f"{folder} cannot hold the search's progress: {error}. Write to another folder.") from error
+    try:
+        with closing(database):
+            journal = StoredJournal(database)
+            try:
+                yield journal
+            except BaseException:
+                database.commit()
+                if not journal:
+                    _remove([path])
+                raise
+    except sqlite3.Error as error:
+        advice = "If the same command is running, let it finish. Otherwise free some space, or delete this file to start over."
+        raise InputError(f"{path}: the search's progress cannot be kept ({error}). {advice}") from error
+    _remove(list(path.parent.glob("*.journal*")))
+
+
+def _remove(journals: list[Path]) -> None:
+    with suppress(OSError):  # the folder holds something else too
+        for journal in journals:
+            journal.unlink()
+        journals[0].parent.rmdir()
+
+
+def _fingerprint(X: Any, options: Mapping[str, object]) -> str:
+    matrix = as_matrix(X, "X")
+    labels = [None if index is None else as_text(index).tolist() for index in (matrix.rows, matrix.columns)]
+    description = [version("omicport"), matrix.values.shape, labels, options]
+    digest = hashlib.sha256(
+        json.dumps(description, sort_keys=True, default=lambda value: np.asarray(value).tolist()).encode()
+    )
+    for start in range(0, len(matrix.values), 256):
+        digest.update(np.ascontiguousarray(matrix.values[start : start + 256]).data)
+    return digest.hexdigest()[:32]
