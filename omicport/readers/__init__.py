@@ -1,0 +1,27 @@
+"""Reading users' files.
+
+Each format's module yields a :class:`~omicport.readers.table.Table`, which holds the cells as they lie in the file.
+:mod:`omicport.readers.matrix` alone decides what they mean, and checks them.
+"""
+
+from omicport.readers.lookups import (
+    ProbeMap,
+    read_gene_lists,
+    read_genome,
+    read_names,
+    read_probe_map,
+    read_sample_sheet,
+)
+from omicport.readers.matrix import read_matrix
+from omicport.readers.study import Study
+
+__all__ = [
+    "ProbeMap",
+    "Study",
+    "read_gene_lists",
+    "read_genome",
+    "read_matrix",
+    "read_names",
+    "read_probe_map",
+    "read_sample_sheet",
+]

@@ -1,0 +1,93 @@
+"""The checks that names and values pass, and the change to a linear scale."""
+
+from collections.abc import Callable
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from omicport.readers import vocabulary
+from omicport.readers.cells import UNDETECTED, is_number
+from omicport.readers.table import Words
+from omicport_core.errors import InputError, counted, listed
+from omicport_core.labelled import Flags, Floats
+
+Scale = Literal["log2", "log10", "ct"]
+Place = Callable[[int, int], str]  # names a cell as it lies in the file
+
+_EXCEL_DAYS = range(36_526, 51_136)  # the years 2000 to 2039
+
+
+def check_names(names: pd.Index, noun: str, line: str, advice: str) -> None:
+    """Each sample or feature, which is a ``line`` of the file, has a name of its own."""
+    if len(unnamed := np.flatnonzero(names == "")):
+        where = f"after {names[unnamed[0] - 1]!r}" if unnamed[0] else "at the start"
+        raise InputError(
+            f"{counted(len(unnamed), f'{line} has', f'{line}s have')} values but no name (first: the {line} {where}). "
+            f"Name each {noun}, or delete its {line}."
+        )
+    if not names.is_unique:
+        repeated = names[names.duplicated()].unique()
+        raise InputError(f"It has duplicate {noun} names, each in more than one {line}: {listed(repeated)}. {advice}")
+
+
+def refuse_dates(features: pd.Index) -> None:
+    """Excel turns MARCH1 and SEPT2 into dates, which it shows as such or as counts of days."""
+    names = features.tolist()
+    dates = list(filter(vocabulary.DATE.fullmatch, names))
+    numbers = [name for name in names if name.isdecimal()]
+    if 2 * len(numbers) < len(names) and all(len(name) == 5 and int(name) in _EXCEL_DAYS for name in numbers):
+        dates += numbers
+    if 0 < len(dates) < len(names):
+        raise InputError(
+            f"{counted(len(dates), 'feature name is a date', 'feature names are dates')}: {listed(dates)}. Excel does "
+            "that to genes such as MARCH1 and SEPT2. Restore the names from the source, importing them as text, "
+            "or leave those features out with --exclude."
+        )
+
+
+def make_linear(values: Floats, words: Words, scale: Scale | None, place: Place) -> None:
+    """Convert ``values`` in place. No word may remain among them, but for a well in which nothing was detected."""
+    if scale == "ct":
+        undetected = pd.Index(words.texts, dtype=object).str.casefold().isin(UNDETECTED)
+        values[words.rows[undetected], words.columns[undetected]] = np.inf
+        words = words[~undetected]
+    if len(words.texts):
+        raise InputError(
+            f"{counted(len(words.texts), 'cell holds', 'cells hold')} text where a number should be (first: "
+            f"{place(words.rows[0], words.columns[0])}, {words.texts[0][:60]!r}). {_remedy(words.texts[0])}"
+        )
+    with np.errstate(over="ignore", invalid="ignore"):  # infinities are reported next; R's NA is a signalling NaN
+        if scale == "log10":
+            np.power(10.0, values, out=values)
+        elif scale:
+            np.exp2(np.negative(values, out=values) if scale == "ct" else values, out=values)
+
+
+def _remedy(word: str) -> str:
+    if word.casefold() in UNDETECTED:
+        return "If these are Ct values, add --scale ct."
+    if is_number(word):
+        return "Its decimal mark is unclear. Save all numbers with one decimal mark, and none between thousands."
+    return "Correct the cell or, if its row or column holds no measurements, name that in --exclude."
+
+
+def check_values(values: Floats, scale: Scale | None, allow_missing: bool, allow_negative: bool, place: Place) -> None:
+    def refuse(faulty: Flags, fault: str, advice: str) -> None:
+        if count := np.count_nonzero(faulty):
+            row, column = np.unravel_index(faulty.argmax(), faulty.shape)
+            value = f", {values[row, column]:g}" if np.isfinite(values[row, column]) else ""
+            raise InputError(
+                f"{counted(count, 'value is', 'values are')} {fault} (first: {place(int(row), int(column))}{value}). {advice}"
+            )
+
+    if scale:
+        refuse(np.isinf(values), "too large once made linear", f"Check that the file holds {scale} values.")
+    else:
+        refuse(np.isinf(values), "infinite", "Correct them. If they are logarithms of 0, add --scale log2 or log10.")
+    if not allow_missing:
+        # Only the attractor commands, which take negative values, can impute.
+        advice = "Estimate them with --impute K" if allow_negative else "Fill them in"
+        refuse(np.isnan(values), "missing", f"{advice}, or leave out their samples or features with --exclude.")
+    if not allow_negative:
+        refuse(values < 0, "negative", "If they are logarithms, add --scale log2 or --scale log10.")

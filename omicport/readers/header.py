@@ -1,0 +1,66 @@
+"""Finding the column names among titles, comments and blank rows."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from statistics import mode
+
+import pandas as pd
+
+from omicport.readers.cells import is_number, text_of
+from omicport.readers.table import names_of
+from omicport.readers.text import Row
+from omicport_core.errors import InputError
+
+_FEWEST_ROWS, _MOST_ROWS, _MOST_CELLS = 4, 200, 10_000
+
+
+@dataclass(frozen=True)
+class Header:
+    """The column names, and the first rows below them. Only those rows have been taken from the file."""
+
+    line: int
+    names: pd.Index
+    first_rows: list[Row]
+
+    def sample(self, column: int) -> list[str]:
+        """The first cells of a column."""
+        return [text_of(cells[column]) for _, cells in self.first_rows if column < len(cells)]
+
+
+def is_filler(cells: list) -> bool:
+    """Whether a row is blank, or a comment."""
+    if not cells or not (first := text_of(cells[0])):
+        return not any(map(text_of, cells))
+    return first.startswith("#") and not any(map(text_of, cells[1:]))
+
+
+def find_header(rows: Iterator[Row]) -> Header:
+    """The header is the first row that fills more than half of the table's width."""
+    head, size = [], 0
+    for row in rows:
+        if not is_filler(row[1]):
+            head.append(row)
+            size += len(row[1])
+        if len(head) >= _MOST_ROWS or (len(head) >= _FEWEST_ROWS and size >= _MOST_CELLS):
+            break
+    if not head:
+        raise InputError("It is empty, but for blank lines or comments. Save or download it again.")
+    usual_length = mode(len(cells) for _, cells in reversed(head))
+    head = [row for row in head if not _is_comment(row[1], usual_length)] or head
+    filled = [len(cells) - cells.count("") + (cells[0] == "") for _, cells in head]  # the corner may be blank
+    width = min(max(filled), usual_length)
+    position = next(position for position, count in enumerate(filled) if 2 * count > width)
+    if position and usual_length == 2 and len(head[position - 1][1]) == 1 and is_number(text_of(head[position][1][1])):
+        position -= 1  # R's header for a single column, which looks like a title
+    (line, names), below = head[position], head[position + 1 :]
+    if usual_length == len(names) + 1 and any(text_of(cells[-1]) for _, cells in below if len(cells) == usual_length):
+        names = ["", *names]  # R's write.table gives the row names no header
+    return Header(line, names_of(names), below)
+
+
+def _is_comment(cells: list, usual_length: int) -> bool:
+    """Tell "# made by A, B and C" from the header "#gene,A,B"."""
+    first = text_of(cells[0])
+    return first.startswith(("# ", "##")) or (
+        first.startswith("#") and len(cells) != usual_length and not first[1:2].isdigit()
+    )

@@ -1,0 +1,124 @@
+"""Which columns of a table are kept as text: the one that names the rows, and notes on them."""
+
+import re
+from collections.abc import Callable, Mapping
+
+import pandas as pd
+
+from omicport.readers import vocabulary
+from omicport.readers.cells import MISSING, is_number, stands_for_number
+from omicport.readers.table import Axis, Notes, Request, names_of
+from omicport_core.errors import InputError, listed
+from omicport_core.names import match_names
+
+Sample = Callable[[int], list[str]]  # the first cells of a column
+
+_ZERO_PADDED = re.compile(r"0\d+")
+_TARGET, _CYCLE = r"(target|detector|assay|gene)( name)?", r"c[tq\u0442]|c\(t\)|crt"
+
+
+def text_columns(names: pd.Index, sample: Sample, request: Request, leading: int = 0) -> tuple[int | None, list[int]]:
+    """The position of the id column, if there is one, and the positions of all columns to keep as text.
+
+    A format may declare its ``leading`` columns to be the ids and annotations.
+    """
+    _refuse_wells(names)
+    asked = {int(column) for column in match_names(request.annotations, names) if column >= 0}
+    ids = 0 if leading and request.id_column is None else _id_column(names, sample, request, asked)
+    asked.update(range(len(names))[:leading])
+    if len(names) and _numbers_rows(names[0], sample(0)):
+        asked.add(0)
+    return ids, sorted(asked if ids is None else {ids, *asked})
+
+
+def _id_column(names: pd.Index, sample: Sample, request: Request, asked: set[int]) -> int | None:
+    if request.id_column is not None:
+        if (column := match_names(pd.Index([request.id_column]), names)[0]) < 0:
+            raise InputError(f"It has no single column {request.id_column!r}. Give --id-column one of {listed(names)}.")
+        return int(column)
+    # Ids lie at one end of a table, among any other annotations.
+    ends = dict.fromkeys([*range(len(names))[:30], *range(len(names))[-30:]])
+    columns = [
+        column for column in ends if names[column] not in request.exclude and (names[column] or any(sample(column)))
+    ]
+    if not columns:
+        return None
+    named = [column for column in columns if vocabulary.ANY_IDS.fullmatch(names[column])]
+    # A patient, unlike a sample, may have several rows, and may then be asked for as the group.
+    named = [column for column in named if column not in asked or _all_differ(sample(column))]
+    first, cells = columns[0], sample(columns[0])
+    if numbered := _numbers_rows(names[first], cells):
+        columns = [*columns[1:], first]
+    elif not names[first]:
+        return first
+    elif first not in asked and _holds_ids(names[first], cells, request):
+        named.insert(0, first)
+    samples = [column for column in named if vocabulary.SAMPLE_IDS.fullmatch(names[column])]
+    others = (
+        column
+        for column in columns
+        if column not in asked and (_are_names(sample(column)) or (column == first and numbered))
+    )
+    return next(iter(samples or named or others), None)
+
+
+def _holds_ids(name: str, cells: list[str], request: Request) -> bool:
+    """Whether the first column names the rows. Whole numbers do, unless the column is itself named like a feature."""
+    if _are_names(cells) or any(map(_ZERO_PADDED.fullmatch, cells)):
+        return True
+    if request.features is not None and match_names(pd.Index([name]), request.features)[0] >= 0:
+        return False
+    like_feature = any(map(str.isdigit, name)) or name.isupper() or vocabulary.COVARIATE.fullmatch(name)
+    return not like_feature and _all_differ(cells) and all(map(str.isdigit, cells))
+
+
+def _are_names(cells: list[str]) -> bool:
+    """Mostly distinct words: a few repeats are an error to report, but many make a class."""
+    words = {cell for cell in cells if cell.casefold() not in MISSING and not stands_for_number(cell)}
+    return 2 * len(words) > len(cells)
+
+
+def _all_differ(cells: list[str]) -> bool:
+    return len(set(cells)) == len(cells)
+
+
+def _numbers_rows(name: str, cells: list[str]) -> bool:
+    """Whether a column is the row numbers that R and pandas write, which name the rows only if nothing else does."""
+    numbers = all(map(str.isdigit, cells)) and _all_differ(cells) and not any(map(_ZERO_PADDED.fullmatch, cells))
+    return numbers and bool(vocabulary.ROW_NUMBERS.fullmatch(name))
+
+
+def refuse_data_as_header(names: pd.Index, line: int) -> None:
+    """Samples may be numbered, but "TP53, 12, 0, 7" or "0.31, 2.5" is a row of data."""
+    corner = names[0]
+    if vocabulary.ANY_IDS.fullmatch(corner) or vocabulary.ROW_NUMBERS.fullmatch(corner):
+        return
+    rest = [name for name in names[1:50] if name.casefold() not in MISSING]
+    if rest and all(map(is_number, rest)):
+        like_data = any(map(str.isdigit, corner)) or corner.isupper() or not _all_differ(rest)
+        if like_data or not all(map(str.isdigit, rest)):
+            raise InputError(
+                f"Line {line:,} holds numbers where the column names should be ({listed(names, 3)}). "
+                "Add a header row. If that is the header, call its first column 'id'."
+            )
+
+
+def _refuse_wells(names: pd.Index) -> None:
+    if len(names) > 100:
+        return
+    target, cycle, sample = (
+        next((name for name in names if re.fullmatch(pattern, name, re.IGNORECASE)), None)
+        for pattern in (_TARGET, _CYCLE, vocabulary.SAMPLE_IDS.pattern)
+    )
+    if target and cycle and sample:
+        raise InputError(
+            "It is a qPCR export with a row per well. Make a row per sample, and read that with --scale ct. In pandas: "
+            f"wells.assign(ct=pd.to_numeric(wells[{cycle!r}], errors='coerce')).groupby([{sample!r}, {target!r}])"
+            ".ct.mean().unstack().to_csv('ct.csv', na_rep='Undetermined')"
+        )
+
+
+def rows_of(names: pd.Index, notes: Mapping[int, Notes], ids: int | None) -> Axis:
+    """The rows that the text columns describe. The ids stay among the notes, since they may also be asked for."""
+    by_name = {names[column]: cells for column, cells in notes.items()}
+    return Axis(notes=by_name) if ids is None else Axis(names_of(notes[ids]), names[ids], by_name)

@@ -1,0 +1,170 @@
+"""The small tables that go with a matrix: sample sheets, probe maps, gene positions and gene lists."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from omicport.readers import vocabulary
+from omicport.readers.cells import known, number_in
+from omicport.readers.checks import check_names, refuse_dates
+from omicport.readers.opening import FilePath, naming
+from omicport.readers.sheets import read_cells, read_lines
+from omicport_core.errors import InputError, counted, listed
+from omicport_core.names import match_names
+
+_SYMBOL_COLUMNS = (
+    r"gene.?symbols?",
+    r"(hgnc.)?symbol",
+    r"ilmn_gene",
+    r"gene_assignment",
+    r"mirna_id(_list)?",
+    r"gene(.?name)?",
+    "orf",
+)
+_SEVERAL = re.compile(r"\s*(?:///|[;,|])\s*")
+_NO_GENE = ("", "---", "-")
+
+
+@dataclass(frozen=True)
+class ProbeMap:
+    """The gene of each probe that has exactly one, and how many probes were dropped for having none or several."""
+
+    genes: pd.Series
+    without_gene: int
+    with_several: int
+
+
+def read_sample_sheet(path: FilePath, samples: Iterable[str], *, select: str | None = None) -> pd.DataFrame:
+    """Text about each of ``samples``, in their order. The ids are in whichever column has most of them.
+
+    They may differ by letter case or by R's ``make.names``. A missing cell is the empty string.
+    """
+    samples = pd.Index(list(samples), dtype=str)
+    with naming(path):
+        sheet = read_cells(path, select)
+        columns = [pd.Index(cells, dtype=object) for _, cells in sheet.items()]
+        matches = [match_names(samples, cells.unique()) for cells in columns]
+        # Row numbers can match numbered samples by chance, so a tie goes to the column that is named for them.
+        best = max(
+            range(len(columns)),
+            key=lambda column: (
+                (matches[column] >= 0).sum(),
+                bool(vocabulary.ANY_IDS.fullmatch(sheet.columns[column])),
+            ),
+        )
+        ids, positions = columns[best], matches[best]
+        if len(lacking := samples[positions < 0]):
+            raise InputError(
+                f"It lacks {len(lacking):,} of the {counted(len(samples), 'sample')}: {listed(lacking)}. Its column "
+                f"{sheet.columns[best]!r} has {listed(ids, 3)}. Give each sample a row under the same id, or --exclude it."
+            )
+        wanted = ids.unique()[positions]
+        if len(repeated := wanted.intersection(ids[ids.duplicated()])):
+            raise InputError(f"It has more than one row for {listed(repeated)}. Keep one row for each sample.")
+        return sheet.iloc[ids.get_indexer_for(wanted)].map(known).set_axis(samples)
+
+
+def read_probe_map(path: FilePath) -> ProbeMap:
+    """Read a GEO platform table, or two columns of probes and genes, with or without a header."""
+    with naming(path):
+        table = read_cells(path)
+        probes, width = table.iloc[:, 0].tolist(), table.shape[1]
+        column = next(
+            (name for pattern in _SYMBOL_COLUMNS for name in table.columns[1:] if re.fullmatch(pattern, name, re.I)),
+            None,
+        )
+        if column is not None:
+            cells = table.iloc[:, table.columns.tolist().index(column, 1)].tolist()
+            if not table.columns[0] and vocabulary.ANY_IDS.fullmatch(second := table.columns[1]) and second != column:
+                probes = table.iloc[:, 1].tolist()  # the first column is row numbers
+        elif width == 2:
+            cells = table.iloc[:, 1].tolist()
+            if table.columns[0] and not any(map(vocabulary.ANY_IDS.fullmatch, table.columns)):
+                probes, cells = [table.columns[0], *probes], [table.columns[1], *cells]
+        else:
+            raise InputError(
+                f"None of its columns ({listed(table.columns, 20)}) is known to hold genes. "
+                "Call that column 'Gene Symbol', or keep only two: probe and gene."
+            )
+        genes: dict[str, set[str]] = {}
+        for probe, cell in zip(probes, cells, strict=True):
+            genes.setdefault(probe, set()).update(_genes_in(known(cell)))
+        single = {probe: next(iter(found)) for probe, found in genes.items() if len(found) == 1}
+        if not single:
+            raise InputError("It gives no probe a single gene. Check that it is the platform's annotated table.")
+        refuse_dates(pd.Index(single.values()).unique())
+        without = sum(not found for found in genes.values())
+        return ProbeMap(pd.Series(single, dtype=str), without, len(genes) - len(single) - without)
+
+
+def _genes_in(cell: str) -> list[str]:
+    if " // " in cell:  # Affymetrix's "accession // symbol // title /// accession // …"
+        names = [fields[1].strip() for part in cell.split("///") if len(fields := part.split("//")) > 1]
+    else:
+        names = _SEVERAL.split(cell)
+    return [name for name in names if name not in _NO_GENE]
+
+
+def read_genome(path: FilePath) -> pd.DataFrame:
+    """Read gene positions: ``chromosome``, ``start`` and, if it is there, ``cytoband``, indexed by gene."""
+    with naming(path):
+        table = read_cells(path)
+        patterns = {"chromosome": vocabulary.CHROMOSOME, "start": vocabulary.START, "cytoband": vocabulary.CYTOBAND}
+        found = {
+            key: name for key, pattern in patterns.items() for name in table.columns[::-1] if pattern.fullmatch(name)
+        }
+        others = [name for name in table.columns if name not in found.values()]
+        if not others or not {"chromosome", "start"} <= found.keys() or not table.columns.is_unique:
+            raise InputError(
+                f"It needs one column each for gene, chromosome and start, but has {listed(table.columns, 20)}."
+            )
+        symbols = chain(*(filter(re.compile(pattern, re.I).fullmatch, others) for pattern in _SYMBOL_COLUMNS), others)
+        genome = table[list(found.values())].map(known).set_axis(list(found), axis=1)
+        genome.index = pd.Index(table[next(symbols)], name="gene")
+        genome = genome[(genome.index != "") & (genome["chromosome"] != "") & (genome["start"] != "")]
+        starts = np.array([number_in(cell, ".") for cell in genome["start"]], dtype=np.float64)
+        if len(faulty := np.flatnonzero(~(np.abs(starts) < 2**53) | (starts != np.floor(starts)))):
+            raise InputError(
+                f"Row {genome.index[faulty[0]]!r}, column {found['start']!r} holds {genome['start'].iloc[faulty[0]]!r}, "
+                "which is no position. Give a whole number of bases."
+            )
+        refuse_dates(genome.index)
+        return genome.assign(start=starts.astype(np.int64))
+
+
+def read_gene_lists(path: FilePath) -> dict[str, list[str]]:
+    """Read a GMT file, or one plain list, which is named after its file."""
+    with naming(path):
+        lines = read_lines(path)
+        if ".gmt" not in map(str.lower, Path(path).suffixes) and not all(len(line) > 2 for line in lines):
+            return {Path(path).name.partition(".")[0]: _plain_list(lines)}
+        check_names(pd.Index([line[0] for line in lines]), "list", "line", "Give each list its own name.")
+        lists = {name: list(dict.fromkeys(filter(None, genes[1:]))) for name, *genes in lines}
+        if empty := [name for name, genes in lists.items() if not genes]:
+            raise InputError(
+                f"{listed(empty)} has no genes. A GMT line is a name, a description and genes, with tabs between."
+            )
+        return lists
+
+
+def read_names(path: FilePath) -> list[str]:
+    """Read a plain list: a name on each line, or all of them on one."""
+    with naming(path):
+        return _plain_list(read_lines(path))
+
+
+def _plain_list(lines: list[list[str]]) -> list[str]:
+    rows = [[name for cell in line for part in re.split("[,;]", cell) if (name := part.strip(' "'))] for line in lines]
+    if len(rows) > 1 and (wide := next((row for row in rows if len(row) > 1), None)):
+        raise InputError(f"A list has one name on each line, but one line has {listed(wide)}. Keep only the names.")
+    names = list(dict.fromkeys(chain.from_iterable(rows)))
+    if names and vocabulary.FEATURE_IDS.fullmatch(names[0]):
+        del names[0]
+    if not names:
+        raise InputError("It lists no names. Give one on each line.")
+    return names

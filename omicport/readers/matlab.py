@@ -1,0 +1,133 @@
+"""MATLAB's .mat files, v7 and v7.3."""
+
+import struct
+import zlib
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from omicport.extras import import_extra
+from omicport.readers import vocabulary
+from omicport.readers.columns import Column, from_columns
+from omicport.readers.hdf5 import require_room_for
+from omicport.readers.opening import FilePath, Source, reading, require_room
+from omicport.readers.table import Axis, Request, Table, choose, names_of
+from omicport_core.errors import InputError, listed
+
+MAGIC = (b"MATLAB ", b"# Created by Octave", b"Octave-1-")
+
+_HEADER, _COMPRESSED = 128, 15
+_COPIES = 2
+
+
+def load_mat(path: FilePath) -> dict[str, Any]:
+    """The variables of a .mat file, as mat-io converts them."""
+    with reading(path, "a MATLAB file"), Path(path).open("rb") as file:
+        matio, h5py = (import_extra(module, "matlab", "Reading a .mat file") for module in ("matio", "h5py"))
+        header = file.read(_HEADER)
+        if not header.startswith(MAGIC[0]):
+            raise InputError("It is not in MATLAB's format. In MATLAB or Octave, write it with: save -v7 FILE.mat")
+        if h5py.is_hdf5(path):
+            with h5py.File(path) as root:
+                require_room_for(root, _COPIES)
+        else:
+            require_room(_COPIES * sum(_variable_sizes(file, "<" if header.endswith(b"IM") else ">")))
+        return {name: value for name, value in matio.load_from_mat(path).items() if not name.startswith("__")}
+
+
+def _variable_sizes(file: Any, order: str) -> Iterator[int]:
+    """In v7 each variable starts with its type and size; a compressed one unpacks to another such start."""
+    end = Path(file.name).stat().st_size
+    while tag := file.read(8):
+        kind, size = struct.unpack(order + "II", tag)
+        if (following := file.tell() + size) > end:
+            raise EOFError("a variable runs past the end")
+        if kind == _COMPRESSED:
+            _, size = struct.unpack(order + "II", zlib.decompressobj().decompress(file.read(min(size, 4096)), 8))
+        yield size
+        file.seek(following)
+
+
+def read_mat(source: Source, request: Request) -> Table:
+    variables = dict(_flattened(load_mat(source.path)))
+    with reading(source.path, "a MATLAB file"):
+        numeric = {name: value for name, value in variables.items() if _is_numeric(value)}
+        tables = {
+            name: value for name, value in numeric.items() if min(value.shape) > 1 or isinstance(value, pd.DataFrame)
+        }
+        part, chosen = choose(tables if tables and request.select is None else numeric, request.select, "variable")
+        if isinstance(chosen, pd.DataFrame):
+            return replace(_from_table(chosen, request), part=part)
+        require_room(8 * chosen.shape[0] * chosen.shape[1])
+        values = np.require(chosen.toarray() if hasattr(chosen, "toarray") else chosen, np.float64, "WE")
+        beside = {name: value for name, value in variables.items() if value is not chosen}
+        rows, columns = (_axis(vectors, request) for vectors in _vectors_by_axis(beside, values.shape))
+        if request.id_column not in (None, rows.title, columns.title):
+            raise InputError(f"It has no names called {request.id_column!r} that fit {part}. Correct --id-column.")
+        return Table(values, rows, columns, part=part)
+
+
+def _flattened(variables: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """Variables, with the fields of a struct as ``name.field``."""
+    for name, value in variables.items():
+        if isinstance(value, np.ndarray) and value.dtype.names and value.size == 1:
+            yield from _flattened({field: value[field].item() for field in value.dtype.names}, f"{prefix}{name}.")
+        else:
+            yield prefix + name, value
+
+
+def _is_numeric(value: Any) -> bool:
+    kind = getattr(getattr(value, "dtype", None), "kind", "O")
+    return isinstance(value, pd.DataFrame) or (kind in "iuf" and value.ndim == 2 and min(value.shape) > 0)
+
+
+def _from_table(frame: pd.DataFrame, request: Request) -> Table:
+    names, columns = list(frame.columns), [_cells(column.to_numpy()) for _, column in frame.items()]
+    if not isinstance(frame.index, pd.RangeIndex):
+        names, columns = ["", *names], [_cells(frame.index.to_numpy()), *columns]
+    return from_columns(names_of(names), columns, request)
+
+
+def _cells(vector: Any) -> Column:
+    """A vector's elements. In a cell array each is an array of its own."""
+    cells = np.asarray(vector).ravel()
+    if cells.dtype != object:
+        return cells
+    unpacked = (cell.item() if cell.size == 1 else None for cell in map(np.asarray, cells))
+    return np.fromiter(unpacked, dtype=object, count=len(cells))
+
+
+def _vectors_by_axis(variables: Mapping[str, Any], shape: tuple[int, ...]) -> list[dict[str, Column]]:
+    """The vectors that are as long as the matrix has rows, and those as long as it has columns."""
+    axes: list[dict[str, Column]] = [{}, {}]
+    for name, value in variables.items():
+        if isinstance(value, np.ndarray | pd.Categorical) and value.size in shape and value.size in value.shape:
+            is_row_vector = value.ndim == 2 and value.shape[0] == 1
+            axes[is_row_vector if shape[0] == shape[1] else shape.index(value.size)][name] = _cells(value)
+    if shape[0] == shape[1] and bool(axes[0]) != bool(axes[1]):
+        raise InputError(
+            f"The matrix is square, so {listed(axes[0] or axes[1])} could name its rows or its columns. "
+            "Save the row names as a column vector and the column names as a row vector, or save a table."
+        )
+    return axes
+
+
+def _axis(vectors: dict[str, Column], request: Request) -> Axis:
+    """Of the vectors along an axis, one holds its names and the others are notes."""
+    texts = {name: names_of(cells) for name, cells in vectors.items() if cells.dtype.kind not in "biuf"}
+    distinct = [
+        name for name, names in texts.items() if 2 * names.nunique() > len(names) and name not in request.annotations
+    ]
+    named = [name for name in vectors if vocabulary.ANY_IDS.fullmatch(name.rpartition(".")[2])]
+    titles = (
+        [request.id_column]
+        if request.id_column in vectors
+        else [name for name in distinct if name in named] or distinct or named
+    )
+    if len(titles) > 1:
+        raise InputError(f"Its names could be any of {listed(titles)}. Pick one with --id-column NAME.")
+    return Axis(names_of(vectors[titles[0]]), titles[0], vectors) if titles else Axis(notes=vectors)

@@ -1,0 +1,125 @@
+"""Opening a file: unpacking it within the memory that is free, and naming it in whatever goes wrong."""
+
+import bz2
+import gzip
+import io
+import lzma
+import os
+import warnings
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from omicport_core.errors import InputError
+from omicport_core.memory import require_memory
+
+FilePath = str | os.PathLike[str]
+
+_BUFFER = 2**20
+_STEP = 2**24
+_MAKE_ROOM = "Read a part of the study, or use a machine with more memory."
+_UNPACKERS: dict[tuple[bytes, ...], Callable[..., Any]] = {
+    (b"\x1f\x8b",): gzip.open,
+    tuple(b"BZh%d1AY" % level for level in range(1, 10)): bz2.open,
+    (b"\xfd7zXZ\x00",): lzma.open,
+}
+
+
+@contextmanager
+def naming(path: FilePath) -> Iterator[None]:
+    """Begin every :class:`InputError` with the file's name, and make one of each way in which reading can fail."""
+    try:
+        yield
+    except InputError as error:
+        if str(error).startswith(f"{path}: "):
+            raise
+        raise InputError(f"{path}: {error}") from error.__cause__
+    except MemoryError:
+        raise InputError(f"{path}: It does not fit in the memory that is free. {_MAKE_ROOM}") from None
+    except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
+        if isinstance(error, OSError) and error.filename:
+            raise InputError(f"{path}: It cannot be opened: {error.strerror}. Check the path.") from error
+        raise InputError(f"{path}: It is cut off or damaged ({error}). Save or download it again.") from error
+
+
+@contextmanager
+def reading(path: FilePath, what: str) -> Iterator[None]:
+    """As :func:`naming`, around a library, whose errors on a damaged file can be of any type."""
+    with naming(path), warnings.catch_warnings(action="ignore"):
+        try:
+            yield
+        except (InputError, MemoryError, OSError, EOFError):
+            raise
+        except Exception as error:
+            raise InputError(
+                f"It cannot be read as {what}, and may be cut off or damaged ({type(error).__name__}: {error!s:.200}). "
+                "Save or download it again."
+            ) from error
+
+
+def require_room(size: float) -> None:
+    """Refuse a file whose reading takes ``size`` more bytes than are free."""
+    require_memory(size, "Reading it", _MAKE_ROOM)
+
+
+@dataclass
+class Source:
+    """An open file. ``stream`` gives its content, unpacked."""
+
+    path: FilePath
+    stream: io.BufferedReader
+    stored: io.BufferedReader
+    held: int = 0
+
+    @property
+    def start(self) -> bytes:
+        """The first bytes of the content, which stay unread."""
+        return self.stream.peek()
+
+    @cached_property
+    def text(self) -> io.TextIOWrapper:
+        """The content as text, in UTF-8 or one of the two other encodings that Excel saves in."""
+        return io.TextIOWrapper(self.stream, "utf_8" if self.start.isascii() else _encoding(self.start))
+
+    def hold(self, size: int, copies: float) -> None:
+        """Count ``size`` more bytes as kept from the file, of which that many ``copies`` will be needed.
+
+        The part read so far foretells the whole, so a file that unpacks to too much is refused near its start.
+        """
+        self.held += size
+        if self.held // _STEP > (self.held - size) // _STEP:
+            stored = os.fstat(self.stored.fileno()).st_size  # 0 for a pipe
+            require_room(self.held * (stored / self.stored.tell() if stored else 1) * copies - self.held)
+
+    def read(self, copies: float) -> bytearray:
+        """All the content, if there is room for that many copies of it."""
+        content = bytearray()
+        while part := self.stream.read(_STEP):
+            content += part
+            self.hold(len(part), copies)
+        return content
+
+
+@contextmanager
+def opened(path: FilePath) -> Iterator[Source]:
+    """Open a file, compressed or not, under :func:`naming`."""
+    with naming(path), Path(path).open("rb", _BUFFER) as stored:
+        unpack = next((opener for magic, opener in _UNPACKERS.items() if stored.peek().startswith(magic)), None)
+        with io.BufferedReader(unpack(stored), _BUFFER) if unpack else stored as stream:
+            if not stream.peek():
+                raise InputError("The file is empty. Save or download it again.")
+            source = Source(path, stream, stored)  # held here, so that its text outlives the stream
+            yield source
+
+
+def _encoding(start: bytes) -> str:
+    from charset_normalizer import from_bytes
+
+    end = start.rfind(b"\n")  # the sample must end between characters, in UTF-16 too
+    sample = start[: end + end % 2] if len(start) == _BUFFER and end > 0 else start
+    guess = from_bytes(sample, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
+    return guess.encoding if guess else "utf_8"

@@ -1,0 +1,128 @@
+"""Which rows and columns are measurements, and which are annotations.
+
+Every function here takes a table whose rows are its samples, and whose axes both have names.
+"""
+
+import re
+from collections.abc import Iterable
+from itertools import compress
+
+import numpy as np
+import pandas as pd
+
+from omicport.readers import vocabulary
+from omicport.readers.cells import known, stands_for_number
+from omicport.readers.table import Notes, Request, Table
+from omicport_core.errors import InputError, listed
+from omicport_core.labelled import Flags, Integers
+from omicport_core.names import match_names, nearest_names
+
+_MOST_NUMBERS_IN_TEXT = 0.1  # with more, a line is measurements with faulty cells
+
+
+def set_aside(table: Table, request: Request, transposed: bool) -> tuple[Flags, Flags]:
+    """The rows that are no samples, and the columns that are no features. In the file they may be ``transposed``."""
+    samples, features = table.rows.names, table.columns.names
+    text_rows, text_columns = _text_lines(table, transposed)
+    rows, columns = _by_name(samples), _by_name(features)
+    rows[text_rows] = columns[text_columns] = columns[: table.note_rows] = True
+    rows |= _blank(table.transposed())
+    columns |= _blank(table)
+    if transposed:
+        rows |= _named(samples, vocabulary.ABOUT_FEATURES)
+        if any(map(vocabulary.CHROMOSOME.fullmatch, samples)):  # otherwise "start" and "end" may be time points
+            rows |= _named(samples, vocabulary.POSITION)
+    columns[_found(request.annotations, features)] = True
+    for name in request.exclude:
+        if not (excluded := _called(name, features)).any() and (among_samples := _called(name, samples)).any():
+            rows |= among_samples
+        elif not excluded.any() and name not in (*table.rows.notes, *table.columns.notes):
+            raise InputError(f"It has no row or column {name!r} to exclude.{_hint(name, [*features, *samples])}")
+        columns |= excluded
+    return rows, columns
+
+
+def annotations_of(table: Table, columns: Flags, rows: Flags, asked: pd.Index) -> pd.DataFrame:
+    """Text about the chosen ``rows``: their notes, and the chosen ``columns``. Those ``asked`` for must be there."""
+    notes: list[tuple[str, Notes]] = [
+        (name, cells)
+        for name, cells in table.rows.notes.items()
+        if name and (name != table.rows.title or name in asked)
+    ]
+    positions = np.flatnonzero(columns & (table.columns.names != ""))
+    cells, words = table.values[:, positions].astype(object), table.words[np.isin(table.words.columns, positions)]
+    cells[words.rows, np.searchsorted(positions, words.columns)] = words.texts
+    notes += zip(table.columns.names[positions], cells.T, strict=True)
+    names = np.array([name for name, _ in notes], dtype=object)
+    for name, position in zip(asked, match_names(asked, pd.Index(names)), strict=True):
+        if position < 0:
+            raise InputError(_not_found(name, names, table.columns.names))
+        names[position] = name
+    texts = np.array([[known(cell) for cell in compress(cells, rows)] for _, cells in notes], dtype=object)
+    return pd.DataFrame(texts.reshape(len(notes), rows.sum()).T, columns=pd.Index(names, dtype=str), dtype=str)
+
+
+def _not_found(name: str, annotations: Iterable[str], features: pd.Index) -> str:
+    if name in (annotations := list(annotations)) or name in features:
+        return f"It has more than one row or column called {name!r}. Rename all but one."
+    known = f"Its annotations are {listed(annotations, 20)}." if annotations else "It has no annotations."
+    return (
+        f"It has no row or column {name!r} that describes the samples. {known}{_hint(name, [*annotations, *features])}"
+    )
+
+
+def _hint(name: str, names: list[str]) -> str:
+    return f" Did you mean {listed(nearest)}?" if (nearest := nearest_names(name, names)) else ""
+
+
+def _text_lines(table: Table, transposed: bool) -> tuple[Integers, Integers]:
+    """The rows and columns that hold words. A sample that is a row of the file never counts: it has failed."""
+    codes, distinct = pd.factorize(table.words.texts)
+    stands_in = np.array([stands_for_number(text) for text in distinct], dtype=bool)[codes]
+    words = table.words[~stands_in]
+    if not len(words.rows):
+        return words.rows, words.columns
+    measured = ~np.isnan(table.values)
+    measured[table.words.rows[stands_in], table.words.columns[stands_in]] = True
+    row_fill = _fill(words.rows, measured) * transposed
+    column_fill = _fill(words.columns, measured.T)
+    # Where two such lines cross, the word belongs to the fuller: a gene with no values still has its description.
+    return words.rows[row_fill > column_fill], words.columns[(column_fill >= row_fill) & (column_fill > 0)]
+
+
+def _fill(lines: Integers, measured: Flags) -> np.ndarray:
+    """For each word, the share of its line that is words, or 0 if the line has too many numbers to be text."""
+    words, numbers = np.bincount(lines, minlength=len(measured)), measured.sum(axis=1)
+    return np.where(numbers <= _MOST_NUMBERS_IN_TEXT * words, words / measured.shape[1], 0)[lines]
+
+
+def _by_name(names: pd.Index) -> Flags:
+    flags = _named(names, vocabulary.NEVER_MEASURED)
+    for position in reversed(range(len(names))):  # totals come last
+        if names[position] and not vocabulary.SUMMARY.fullmatch(names[position]):
+            break
+        flags[position] = bool(names[position])
+    return flags
+
+
+def _blank(table: Table) -> Flags:
+    """The columns that have neither a name nor a number."""
+    flags = table.columns.names == ""
+    flags[flags] = np.isnan(table.values[:, flags]).all(axis=0)
+    return flags
+
+
+def _named(names: pd.Index, pattern: re.Pattern[str]) -> Flags:
+    return np.fromiter(map(bool, map(pattern.fullmatch, names.tolist())), dtype=bool, count=len(names))
+
+
+def _found(wanted: pd.Index, names: pd.Index) -> Integers:
+    positions = match_names(wanted, names) if len(wanted) else np.empty(0, np.intp)
+    return positions[positions >= 0]
+
+
+def _called(name: str, names: pd.Index) -> Flags:
+    """Every line of this name, or else the one whose name is a respelling of it."""
+    if not (flags := names == name).any():
+        flags[_found(pd.Index([name]), names)] = True
+    return flags

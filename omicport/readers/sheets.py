@@ -1,0 +1,68 @@
+"""A text file or workbook as cells of text alone."""
+
+from collections.abc import Iterator
+from itertools import chain, dropwhile, takewhile
+
+import pandas as pd
+
+from omicport.readers import excel
+from omicport.readers.cells import text_of
+from omicport.readers.header import find_header, is_filler
+from omicport.readers.opening import FilePath, Source, opened
+from omicport.readers.table import choose
+from omicport.readers.text import Row, TextFile
+from omicport_core.errors import InputError, counted
+
+_BYTES_PER_CELL = 60
+
+
+def read_cells(path: FilePath, select: str | None = None) -> pd.DataFrame:
+    """The cells below the header. Those that a row lacks at its end are empty."""
+    with opened(path) as source:
+        rows = _rows(source, select, None)
+        header = find_header(rows)
+        width, table = len(header.names), []
+        for line, cells in _texts(source, chain(header.first_rows, rows)):
+            if any(cells[width:]):
+                raise InputError(
+                    f"Line {line:,} has {counted(len(cells), 'cell')} where the header has {width:,}. "
+                    "Put a cell that holds a separator in quotation marks."
+                )
+            table.append(cells[:width] + [""] * (width - len(cells)))
+        if not table:
+            raise InputError("It has no rows below its header. Save or download it again.")
+        frame = pd.DataFrame(table, columns=header.names, dtype=str)
+        return frame.loc[:, (frame.columns != "") | (frame != "").any().to_numpy()]
+
+
+def read_lines(path: FilePath) -> list[list[str]]:
+    """Every line that is not blank, split at its tabs."""
+    with opened(path) as source:
+        if lines := [cells for _, cells in _texts(source, _rows(source, None, "\t"))]:
+            return lines
+        raise InputError("It is empty, but for blank lines or comments. Save it again.")
+
+
+def _rows(source: Source, select: str | None, separator: str | None) -> Iterator[Row]:
+    if source.start.startswith(excel.MAGIC):
+        return excel.sheet_rows(choose(excel.load_sheets(source, select), select, "sheet")[1])
+    text = TextFile(source)
+    if "".join(text.upcoming(1)).startswith(("^", "!", "#ID = ")):
+        return _soft_rows(text)
+    return text.rows(separator or text.find_separator())
+
+
+def _soft_rows(text: TextFile) -> Iterator[Row]:
+    """The first table of a file in GEO's SOFT format, which quotes nothing."""
+    table = takewhile(
+        lambda line: not line.startswith("!"), dropwhile(lambda line: line[0] in "^!#" or "\t" not in line, text)
+    )
+    return ((text.line, line.rstrip("\n").split("\t")) for line in table)
+
+
+def _texts(source: Source, rows: Iterator[Row]) -> Iterator[tuple[int, list[str]]]:
+    for line, cells in rows:
+        if not is_filler(cells):
+            texts = [text_of(cell) for cell in cells]
+            source.hold(_BYTES_PER_CELL * len(texts) + sum(map(len, texts)), copies=1.5)
+            yield line, texts

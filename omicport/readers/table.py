@@ -1,0 +1,105 @@
+"""What every format is read into, and what the caller has asked of it."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Literal, TypeVar
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from omicport.readers.cells import number_in, text_of
+from omicport_core.errors import InputError, listed
+from omicport_core.labelled import Floats, Integers
+
+Direction = Literal["rows", "columns"]
+Notes = Sequence[object] | NDArray[np.generic]
+Candidate = TypeVar("Candidate")
+
+
+def names_of(cells: Iterable[object]) -> pd.Index:
+    """Cells of any type as an index of text."""
+    return pd.Index([text_of(cell) for cell in cells], dtype=object)
+
+
+@dataclass(frozen=True)
+class Request:
+    """The arguments of ``read_matrix`` that bear on which cell is what."""
+
+    samples_in: Direction | None
+    convention: Direction
+    select: str | None
+    id_column: str | None
+    annotations: pd.Index
+    exclude: pd.Index
+    features: pd.Index | None
+    some_features: pd.Index
+    some_samples: pd.Index
+
+
+@dataclass(frozen=True)
+class Axis:
+    """The rows, or the columns. ``title`` is what the file calls the names; ``notes`` hold a cell for each name."""
+
+    names: pd.Index | None = None
+    title: str = ""
+    notes: Mapping[str, Notes] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Words:
+    """The cells that hold text, which are few: where each is, and what it says."""
+
+    rows: Integers = field(default_factory=lambda: np.empty(0, np.intp))
+    columns: Integers = field(default_factory=lambda: np.empty(0, np.intp))
+    texts: NDArray[np.object_] = field(default_factory=lambda: np.empty(0, object))
+
+    def __getitem__(self, chosen: NDArray[np.generic]) -> "Words":
+        return Words(self.rows[chosen], self.columns[chosen], self.texts[chosen])
+
+
+@dataclass(frozen=True)
+class Table:
+    """Cells as they lie in a file, unchecked.
+
+    ``values`` is writable, and is NaN where a cell is missing or is one of the ``words``. Some formats fix
+    ``samples_in``, or how many of the first rows are annotations. ``part`` names the sheet, variable or layer.
+    """
+
+    values: Floats
+    rows: Axis
+    columns: Axis
+    words: Words = field(default_factory=Words)
+    samples_in: Direction | None = None
+    note_rows: int = 0
+    part: str = ""
+
+    def transposed(self) -> "Table":
+        words = Words(self.words.columns, self.words.rows, self.words.texts)
+        return replace(self, values=self.values.T, rows=self.columns, columns=self.rows, words=words)
+
+
+def settle(values: Floats, cells: Words, mark: str | None) -> Words:
+    """Write into ``values`` the numbers that text cells spell, and return the cells that spell none."""
+    codes, distinct = pd.factorize(cells.texts)
+    numbers = [number_in(text, mark) for text in distinct]
+    values[cells.rows, cells.columns] = np.array(numbers, dtype=np.float64)[codes]
+    return cells[np.array([number is None for number in numbers], dtype=bool)[codes]]
+
+
+def choose(candidates: Mapping[str, Candidate], select: str | None, noun: str) -> tuple[str, Candidate]:
+    """The selected sheet, variable or layer, or the only one, and a phrase that names it."""
+    name = select if select is not None else _only(candidates, noun)
+    if name not in candidates:
+        raise InputError(f"It has no {noun} {name!r} to read. Give --select one of {listed(candidates, 20)}.")
+    return f"{noun} {name!r}", candidates[name]
+
+
+def _only(names: Collection[str], noun: str) -> str:
+    if not names:
+        raise InputError(f"It has no {noun} that holds a table of numbers. Check that it is the right file.")
+    if len(names) > 1:
+        raise InputError(
+            f"It has {len(names)} {noun}s to choose from: {listed(names, 20)}. Pick one with --select NAME."
+        )
+    return next(iter(names))

@@ -1,0 +1,42 @@
+"""What people call the rows and columns that are not measurements. Patterns are for ``fullmatch``."""
+
+import re
+
+
+def _names(pattern: str) -> re.Pattern[str]:
+    """A space in ``pattern`` stands for whatever joins two words: "gene id", "gene_id", "Gene.ID" or "Geneid"."""
+    return re.compile(pattern.replace(" ", r"[\s_.-]?"), re.IGNORECASE)
+
+
+_ID = "(ids?|names?|no|nr|number|code|barcode)"
+_FEATURE = "(gene|feature|probe|probe set|transcript|mirna|mir|protein|target|assay|hugo|hgnc|entrez|entrez gene)"
+
+SAMPLE_IDS = _names(f"#? samples?( {_ID})?")
+FEATURE_IDS = _names(f"#? {_FEATURE}s?( ({_ID}|symbols?))?|id ref|symbol|ensembl.*")
+ANY_IDS = _names(f"{SAMPLE_IDS.pattern}|{FEATURE_IDS.pattern}|#? {_ID}|(patient|subject|donor|specimen)( {_ID})?")
+ROW_NUMBERS = _names(r"|unnamed: 0|x|\.\.\.1|row|index|#")
+
+NEVER_MEASURED = _names(
+    f"(sample|patient|subject|donor|specimen) {_ID}|notes?|remarks?|comments?|description"
+    "|__(no_feature|ambiguous|too_low_aqual|not_aligned|alignment_not_unique)"  # HTSeq's tallies
+    "|n_(unmapped|multimapping|nofeature|ambiguous)"  # STAR's
+)
+SUMMARY = _names("(grand )?totals?:?|sum|mean|average|median")
+CHROMOSOME = _names("#?(chr|chrom|chromosome( name)?|seqnames?)")
+START = _names("((gene|tx|chrom) )?start( (position|\\(bp\\)))?|pos|position")
+CYTOBAND = _names("cytoband|(karyotype )?band")
+ABOUT_FEATURES = _names(
+    f"{FEATURE_IDS.pattern}|{CHROMOSOME.pattern}|strand|((gene|effective|eff) )?length|width|gc( content)?|gweight"
+)
+POSITION = _names(f"{START.pattern}|((gene|tx|chrom) )?(end|stop)( position)?")
+COVARIATE = _names(
+    "(age|sex|gender|bmi|weight|height|batch|plate|run|site|cent(er|re)|stage|grade|class|label|group|status|outcome"
+    r"|case|diagnosis|disease|condition|treatment|response|event|time|survival|follow up|dose|smok(er|ing)|year"
+    r"|replicate|patient|subject|donor|id|index|rin|unnamed:|library size|total)([\s_.(].*)?|x|y|os|pfs"
+)
+
+_MONTH = "(jan|feb|m[aä]r|mrz|apr|ma[yi]|jun|jul|aug|sep|o[ck]t|nov|de[cz])"
+DATE = re.compile(
+    rf"\d\d?[-. /]+{_MONTH}([-. /]\d+)?|{_MONTH}-\d\d|\d{{4}}-\d\d-\d\d( 00:00:00)?|\d\d?[/.]\d\d?[/.]\d{{4}}",
+    re.IGNORECASE,
+)
