@@ -74,12 +74,11 @@ def _remedy(word: str) -> str:
 
 def check_values(values: Floats, scale: Scale | None, allow_missing: bool, allow_negative: bool, place: Place) -> None:
     def refuse(faulty: Flags, fault: str, advice: str) -> None:
-        if count := np.count_nonzero(faulty):
+        if count := int(np.count_nonzero(faulty)):
             row, column = np.unravel_index(faulty.argmax(), faulty.shape)
             value = f", {values[row, column]:g}" if np.isfinite(values[row, column]) else ""
-            raise InputError(
-                f"{counted(count, 'value is', 'values are')} {fault} (first: {place(int(row), int(column))}{value}). {advice}"
-            )
+            first = place(int(row), int(column)) + value
+            raise InputError(f"{counted(count, 'value is', 'values are')} {fault} (first: {first}). {advice}")
 
     if scale:
         refuse(np.isinf(values), "too large once made linear", f"Check that the file holds {scale} values.")

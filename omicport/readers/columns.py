@@ -14,8 +14,12 @@ from omicport.readers.table import Axis, Request, Table, Words, settle
 Column = NDArray[Any]
 
 
-def from_columns(names: pd.Index, columns: Sequence[Column], request: Request) -> Table:
-    """Row names, if there are any, come as a first column whose name is empty."""
+def from_columns(
+    names: pd.Index, columns: Sequence[Column], request: Request, row_names: Sequence[object] = ()
+) -> Table:
+    """``row_names`` count as they do in a CSV file, where they are a first column with no name."""
+    if len(row_names):
+        names, columns = names.insert(0, ""), [np.asarray(row_names), *columns]
     ids, notes = text_columns(names, lambda column: [text_of(cell) for cell in columns[column][:200]], request)
     texts = {
         position: np.array([text_of(cell) for cell in column], dtype=object)

@@ -1,7 +1,7 @@
 """Rows of cells, from a text file or a sheet, gathered into a table."""
 
 from array import array
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain, compress
 
 import numpy as np

@@ -66,7 +66,7 @@ def _holds_ids(name: str, cells: list[str], request: Request) -> bool:
     """Whether the first column names the rows. Whole numbers do, unless the column is itself named like a feature."""
     if _are_names(cells) or any(map(_ZERO_PADDED.fullmatch, cells)):
         return True
-    if request.features is not None and match_names(pd.Index([name]), request.features)[0] >= 0:
+    if all(map(is_number, cells)) and match_names(pd.Index([name]), request.features)[0] >= 0:
         return False
     like_feature = any(map(str.isdigit, name)) or name.isupper() or vocabulary.COVARIATE.fullmatch(name)
     return not like_feature and _all_differ(cells) and all(map(str.isdigit, cells))

@@ -1,7 +1,7 @@
 """The small tables that go with a matrix: sample sheets, probe maps, gene positions and gene lists."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
@@ -39,34 +39,32 @@ class ProbeMap:
     with_several: int
 
 
-def read_sample_sheet(path: FilePath, samples: Iterable[str], *, select: str | None = None) -> pd.DataFrame:
+def read_sample_sheet(path: FilePath, samples: Sequence[str], *, select: str | None = None) -> pd.DataFrame:
     """Text about each of ``samples``, in their order. The ids are in whichever column has most of them.
 
     They may differ by letter case or by R's ``make.names``. A missing cell is the empty string.
     """
-    samples = pd.Index(list(samples), dtype=str)
+    wanted = pd.Index(samples, dtype=str)
     with naming(path):
         sheet = read_cells(path, select)
         columns = [pd.Index(cells, dtype=object) for _, cells in sheet.items()]
-        matches = [match_names(samples, cells.unique()) for cells in columns]
-        # Row numbers can match numbered samples by chance, so a tie goes to the column that is named for them.
-        best = max(
-            range(len(columns)),
-            key=lambda column: (
-                (matches[column] >= 0).sum(),
-                bool(vocabulary.ANY_IDS.fullmatch(sheet.columns[column])),
-            ),
-        )
+        matches = [match_names(wanted, cells.unique()) for cells in columns]
+        # Row numbers can match numbered samples by chance, so a tie goes to the column that is named for ids.
+        merits = [
+            ((found >= 0).sum(), bool(vocabulary.ANY_IDS.fullmatch(name)))
+            for name, found in zip(sheet.columns, matches, strict=True)
+        ]
+        best = merits.index(max(merits))
         ids, positions = columns[best], matches[best]
-        if len(lacking := samples[positions < 0]):
+        if len(lacking := wanted[positions < 0]):
             raise InputError(
-                f"It lacks {len(lacking):,} of the {counted(len(samples), 'sample')}: {listed(lacking)}. Its column "
-                f"{sheet.columns[best]!r} has {listed(ids, 3)}. Give each sample a row under the same id, or --exclude it."
+                f"It lacks {len(lacking):,} of the {counted(len(wanted), 'sample')}: {listed(lacking)}. Its column "
+                f"{sheet.columns[best]!r} has {listed(ids, 3)}. Give each sample a row with its id, or --exclude it."
             )
-        wanted = ids.unique()[positions]
-        if len(repeated := wanted.intersection(ids[ids.duplicated()])):
+        spelled = ids.unique()[positions]
+        if len(repeated := spelled.intersection(ids[ids.duplicated()])):
             raise InputError(f"It has more than one row for {listed(repeated)}. Keep one row for each sample.")
-        return sheet.iloc[ids.get_indexer_for(wanted)].map(known).set_axis(samples)
+        return sheet.iloc[ids.get_indexer_for(spelled)].map(known).set_axis(wanted)
 
 
 def read_probe_map(path: FilePath) -> ProbeMap:
@@ -147,7 +145,7 @@ def read_gene_lists(path: FilePath) -> dict[str, list[str]]:
         lists = {name: list(dict.fromkeys(filter(None, genes[1:]))) for name, *genes in lines}
         if empty := [name for name, genes in lists.items() if not genes]:
             raise InputError(
-                f"{listed(empty)} has no genes. A GMT line is a name, a description and genes, with tabs between."
+                f"{listed(empty)} has no genes. A GMT line is a name, a description and genes, between tabs."
             )
         return lists
 

@@ -63,7 +63,7 @@ def read_mat(source: Source, request: Request) -> Table:
         if isinstance(chosen, pd.DataFrame):
             return replace(_from_table(chosen, request), part=part)
         require_room(8 * chosen.shape[0] * chosen.shape[1])
-        values = np.require(chosen.toarray() if hasattr(chosen, "toarray") else chosen, np.float64, "WE")
+        values = np.require(chosen.toarray() if hasattr(chosen, "toarray") else chosen, np.float64, ["W", "E"])
         beside = {name: value for name, value in variables.items() if value is not chosen}
         rows, columns = (_axis(vectors, request) for vectors in _vectors_by_axis(beside, values.shape))
         if request.id_column not in (None, rows.title, columns.title):
@@ -86,10 +86,9 @@ def _is_numeric(value: Any) -> bool:
 
 
 def _from_table(frame: pd.DataFrame, request: Request) -> Table:
-    names, columns = list(frame.columns), [_cells(column.to_numpy()) for _, column in frame.items()]
-    if not isinstance(frame.index, pd.RangeIndex):
-        names, columns = ["", *names], [_cells(frame.index.to_numpy()), *columns]
-    return from_columns(names_of(names), columns, request)
+    columns = [_cells(column.to_numpy()) for _, column in frame.items()]
+    row_names = names_of(() if isinstance(frame.index, pd.RangeIndex) else _cells(frame.index.to_numpy()))
+    return from_columns(names_of(frame.columns), columns, request, row_names)
 
 
 def _cells(vector: Any) -> Column:

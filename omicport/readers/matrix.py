@@ -92,8 +92,10 @@ def read_matrix(
             raise InputError(f"{name} must be one of {listed(get_args(kind))}, not {value!r}.")
     request = Request(
         samples_in, convention, select, id_column, _names(annotations), _names(exclude),
-        None if features is None else _names(features), _names(some_features), _names(some_samples),
+        _names(() if features is None else features), _names(some_features), _names(some_samples),
     )  # fmt: skip
+    if features is not None and request.features.empty:
+        raise InputError("features is empty. Name at least one, or leave it out to read all.")
     with opened(path) as source:
         table = read_table(source, request)
         return _study(str(path), table, request, scale, allow_missing, allow_negative)
@@ -118,7 +120,7 @@ def _study(
     other_rows, other_columns = set_aside(table, request, transposed)
     rows, columns, unused = ~other_rows, ~other_columns, table.columns.names[:0]
     samples, features = table.rows.names[rows], table.columns.names[columns]
-    if request.features is not None:
+    if len(request.features):
         wanted, features = _wanted(table.columns.names, request)
         columns, other_columns, unused = wanted, other_columns & ~wanted, table.columns.names[columns & ~wanted]
     if samples.empty or features.empty:
@@ -126,7 +128,7 @@ def _study(
             f"It has no {'samples' if samples.empty else 'features'} that hold numbers{_first_word(table)}. "
             "Check that it is a table of measurements, with nothing but a number in each cell."
         )
-    if request.features is None or len(features) < len(request.features):
+    if request.features.empty or len(features) < len(request.features):
         refuse_dates(features.append(unused))
     check_names(samples, "sample", sample_line, f"Give each its own name{'' if transposed else _OTHER_IDS}.")
     check_names(
@@ -168,7 +170,7 @@ def _with_names(table: Table, transposed: bool) -> Table:
     """Number the samples, and call the features as MATLAB does, if the file names none."""
 
     def named(axis: Axis, count: int, prefix: str) -> Axis:
-        names = names_of(f"{prefix}{number + 1}" for number in range(count)) if axis.names is None else axis.names
+        names = names_of(f"{prefix}{number + 1}" for number in range(count)) if axis.names.empty else axis.names
         return replace(axis, names=names)
 
     height, width = table.values.shape

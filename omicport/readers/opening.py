@@ -11,7 +11,6 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
 from omicport_core.errors import InputError
@@ -95,19 +94,19 @@ class Source:
             stored = os.fstat(self.stored.fileno()).st_size  # 0 for a pipe
             require_room(self.held * (stored / self.stored.tell() if stored else 1) * copies - self.held)
 
-    def read(self, copies: float) -> bytearray:
+    def read(self, copies: float) -> bytes:
         """All the content, if there is room for that many copies of it."""
-        content = bytearray()
+        content = io.BytesIO()
         while part := self.stream.read(_STEP):
-            content += part
+            content.write(part)
             self.hold(len(part), copies)
-        return content
+        return content.getvalue()
 
 
 @contextmanager
 def opened(path: FilePath) -> Iterator[Source]:
     """Open a file, compressed or not, under :func:`naming`."""
-    with naming(path), Path(path).open("rb", _BUFFER) as stored:
+    with naming(path), io.BufferedReader(io.FileIO(path), _BUFFER) as stored:
         unpack = next((opener for magic, opener in _UNPACKERS.items() if stored.peek().startswith(magic)), None)
         with io.BufferedReader(unpack(stored), _BUFFER) if unpack else stored as stream:
             if not stream.peek():
@@ -121,5 +120,7 @@ def _encoding(start: bytes) -> str:
 
     end = start.rfind(b"\n")  # the sample must end between characters, in UTF-16 too
     sample = start[: end + end % 2] if len(start) == _BUFFER and end > 0 else start
-    guess = from_bytes(sample, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
+    # With next to nothing to judge by its looks, the first encoding that decodes the whole sample wins. By looks, a
+    # table whose only odd letter is "€" or "Ñ" passes for cp1252 though it is UTF-8.
+    guess = from_bytes(sample, steps=1, chunk_size=1, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10).best()
     return guess.encoding if guess else "utf_8"

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from omicport.readers import vocabulary
-from omicport.readers.table import Axis, Direction, Request, Table
+from omicport.readers.table import Direction, Request, Table
 from omicport_core.names import match_names
 
 
@@ -18,25 +18,21 @@ def _evidence(table: Table, request: Request) -> Iterator[tuple[Direction | None
     rows, columns = table.rows, table.columns
     yield request.samples_in, "as asked"
     yield table.samples_in, "by its format"
-    features = request.some_features if request.features is None else request.features
-    yield _has_more(features, rows=_names(columns), columns=_names(rows)), "by the features' names"
+    features = request.features.append(request.some_features)
+    yield _has_more(features, rows=columns.names, columns=rows.names), "by the features' names"
     if len(request.annotations):
         beside_rows, beside_columns = (
-            _names(other).append(pd.Index(list(axis.notes), dtype=object))
+            other.names.append(pd.Index(list(axis.notes), dtype=object))
             for axis, other in ((rows, columns), (columns, rows))
         )
         yield _has_more(request.annotations, beside_rows, beside_columns), f"by {request.annotations[0]!r}"
-    yield _has_more(request.some_samples, _names(rows), _names(columns)), "by the samples' ids"
+    yield _has_more(request.some_samples, rows.names, columns.names), "by the samples' ids"
     # "sample" in the corner tells nothing: it heads the gene names in many published tables.
     if vocabulary.FEATURE_IDS.fullmatch(rows.title):
         yield "columns", f"by the name {rows.title!r}"
     if vocabulary.FEATURE_IDS.fullmatch(columns.title):
         yield "rows", f"by the name {columns.title!r}"
     yield request.convention, "by convention; --samples-in changes that"
-
-
-def _names(axis: Axis) -> pd.Index:
-    return pd.Index([], dtype=object) if axis.names is None else axis.names
 
 
 def _has_more(wanted: pd.Index, rows: pd.Index, columns: pd.Index) -> Direction | None:

@@ -31,7 +31,7 @@ def load_r(path: FilePath, constructors: Mapping[str, Callable[..., Any]] | None
 
     parsed = parse_r(path)
     with reading(path, "an R file"):
-        classes = {**conversion.DEFAULT_CLASS_MAP, **(constructors or {})}
+        classes: dict[Any, Any] = {**conversion.DEFAULT_CLASS_MAP, **(constructors or {})}
         return conversion.convert(parsed, classes, default_encoding=parsed.extra.encoding or "utf_8")
 
 
@@ -92,23 +92,19 @@ def _table(node: Any, request: Request) -> Table:
         matrix = next((call for name, call in _TO_MATRIX.items() if kind.endswith(name)), "as.matrix(x)")
         raise InputError(f'It holds an object of class {kind}. In R, save its values: saveRDS({matrix}, "matrix.rds")')
     if node.info.type.name == "VEC":
-        names, columns = _strings(attributes["names"]), [_vector(column) for column in node.value]
-        rows = attributes["row.names"]
-        automatic = rows.info.type.name == "INT" and (np.ma.is_masked(rows.value) or not len(rows.value))
-        row_names = None if automatic else _vector(rows)
+        names, columns = names_of(_strings(attributes["names"])), [_vector(column) for column in node.value]
         if uneven := [name for name, column in zip(names, columns, strict=True) if len(column) != len(columns[0])]:
             raise InputError(f"Its column {uneven[0]!r} is itself a table. In R, flatten it: do.call(data.frame, x)")
-    else:
-        values = _vector(node).reshape(attributes["dim"].value, order="F")
-        labels = attributes["dimnames"].value if "dimnames" in attributes else (None, None)
-        row_names, names = (_strings(label) or None for label in labels)
-        if values.dtype != object:
-            axes = (Axis(names_of(label) if label else None) for label in (row_names, names))
-            return Table(values.astype(np.float64, copy=False), *axes)
-        names, columns = names or [f"V{column + 1}" for column in range(values.shape[1])], list(values.T)
-    if row_names is not None:
-        names, columns = ["", *names], [np.asarray(row_names, dtype=object), *columns]
-    return from_columns(names_of(names), columns, request)
+        rows = attributes["row.names"]  # automatic ones are stored as NA and their count
+        return from_columns(names, columns, request, names_of(() if np.ma.is_masked(rows.value) else _vector(rows)))
+    values = _vector(node).reshape(attributes["dim"].value, order="F")
+    labels = attributes["dimnames"].value if "dimnames" in attributes else (None, None)
+    rows, names = (names_of(_strings(label)) for label in labels)
+    if values.dtype != object:
+        return Table(values, Axis(rows), Axis(names))
+    if names.empty:
+        raise InputError("It holds a matrix of text with no column names. In R, set colnames(x) and save it again.")
+    return from_columns(names, list(values.T), request, rows)
 
 
 def _vector(node: Any) -> Column:

@@ -1,6 +1,6 @@
 """The plain lines of a large table, split and converted in one compiled sweep.
 
-It takes only what it is sure of. A cell that it leaves goes to Python's ``float``, and a chunk that it leaves to ``csv``.
+It takes only what it is sure of. The cells that it leaves go to ``float``, and the chunks to ``csv``.
 """
 
 from fractions import Fraction
@@ -8,12 +8,12 @@ from fractions import Fraction
 import numpy as np
 from numpy.typing import NDArray
 
-from omicport_core.compiled import inlined, kernel
+from omicport_core.compiled import kernel
 from omicport_core.labelled import Floats, Integers
 
 Bytes = NDArray[np.uint8]
 
-_NEWLINE, _SPACE, _QUOTE, _HASH, _PLUS, _MINUS, _ZERO, _NINE, _N, _A, _E, _SMALL_E = b'\n "#+-09NAEe'
+_NEWLINE, _SPACE, _QUOTE, _HASH, _PLUS, _MINUS, _ZERO, _N, _A, _E, _SMALL_E = b'\n "#+-0NAEe'
 _MOST_DIGITS = 19  # that 64 bits hold
 _MOST_EXPONENT = 99
 _TENS = [Fraction(10) ** exponent for exponent in range(-_MOST_EXPONENT, _MOST_EXPONENT + 1)]
@@ -73,7 +73,7 @@ def _sweep(
     return row, count
 
 
-@inlined
+@kernel
 def _number(text: Bytes, at: int, mark: int) -> tuple[float, int]:
     """The number that starts at ``at``, or NaN, and where it ends."""
     negative = text[at] == _MINUS
@@ -100,15 +100,16 @@ def _number(text: Bytes, at: int, mark: int) -> tuple[float, int]:
     return -size if negative else size, at
 
 
-@inlined
+@kernel
 def _digits(text: Bytes, at: int, whole: np.uint64) -> tuple[np.uint64, int]:
-    while _ZERO <= (byte := text[np.uint64(at)]) <= _NINE:
-        whole = whole * np.uint64(10) + np.uint64(byte - _ZERO)
+    # Unsigned, an index needs no check for being negative, and a byte below "0" wraps round to fail the one test.
+    while (digit := np.uint64(text[np.uint64(at)] - _ZERO)) < np.uint64(10):
+        whole = whole * np.uint64(10) + digit
         at += 1
     return whole, at
 
 
-@inlined
+@kernel
 def _rounded(whole: np.uint64, exponent: int) -> float:
     """The double nearest to whole × 10^exponent, or NaN if that is too near a tie to tell.
 
@@ -126,7 +127,7 @@ def _rounded(whole: np.uint64, exponent: int) -> float:
     return nearest if nearest == product + (rest - margin) else np.nan
 
 
-@inlined
+@kernel
 def _halves(number: float) -> tuple[float, float]:
     """Two doubles of 26 bits each that sum to ``number``."""
     scaled = number * (2.0**27 + 1)

@@ -1,7 +1,7 @@
 """A text file or workbook as cells of text alone."""
 
 from collections.abc import Iterator
-from itertools import chain, dropwhile, takewhile
+from itertools import chain
 
 import pandas as pd
 
@@ -53,11 +53,16 @@ def _rows(source: Source, select: str | None, separator: str | None) -> Iterator
 
 
 def _soft_rows(text: TextFile) -> Iterator[Row]:
-    """The first table of a file in GEO's SOFT format, which quotes nothing."""
-    table = takewhile(
-        lambda line: not line.startswith("!"), dropwhile(lambda line: line[0] in "^!#" or "\t" not in line, text)
-    )
-    return ((text.line, line.rstrip("\n").split("\t")) for line in table)
+    """The platform table of a file in GEO's SOFT format, which quotes nothing."""
+    begun = False  # a table that is marked at its beginning must be marked at its end
+    for line in text:
+        if line.startswith("!platform_table_end"):
+            return
+        begun |= line.startswith("!platform_table_begin")
+        if line[0] not in "^!#" and "\t" in line:
+            yield text.line, line.rstrip("\n").split("\t")
+    if begun:
+        raise InputError(f"It is cut off: line {text.line:,} is the last, inside the table. Download it again.")
 
 
 def _texts(source: Source, rows: Iterator[Row]) -> Iterator[tuple[int, list[str]]]:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from omicport.readers.cells import number_in, text_of
 from omicport_core.errors import InputError, listed
-from omicport_core.labelled import Floats, Integers
+from omicport_core.labelled import Flags, Floats, Integers
 
 Direction = Literal["rows", "columns"]
 Notes = Sequence[object] | NDArray[np.generic]
@@ -32,16 +32,19 @@ class Request:
     id_column: str | None
     annotations: pd.Index
     exclude: pd.Index
-    features: pd.Index | None
+    features: pd.Index  # empty for all
     some_features: pd.Index
     some_samples: pd.Index
 
 
 @dataclass(frozen=True)
 class Axis:
-    """The rows, or the columns. ``title`` is what the file calls the names; ``notes`` hold a cell for each name."""
+    """The rows, or the columns. ``names`` may be empty, and ``title`` is what the file calls them.
 
-    names: pd.Index | None = None
+    Each of the ``notes`` holds a cell for every row, or column.
+    """
+
+    names: pd.Index = field(default_factory=lambda: names_of(()))
     title: str = ""
     notes: Mapping[str, Notes] = field(default_factory=dict)
 
@@ -54,7 +57,7 @@ class Words:
     columns: Integers = field(default_factory=lambda: np.empty(0, np.intp))
     texts: NDArray[np.object_] = field(default_factory=lambda: np.empty(0, object))
 
-    def __getitem__(self, chosen: NDArray[np.generic]) -> "Words":
+    def __getitem__(self, chosen: Flags) -> "Words":
         return Words(self.rows[chosen], self.columns[chosen], self.texts[chosen])
 
 

@@ -22,7 +22,7 @@ NEVER_MEASURED = _names(
     "|n_(unmapped|multimapping|nofeature|ambiguous)"  # STAR's
 )
 SUMMARY = _names("(grand )?totals?:?|sum|mean|average|median")
-CHROMOSOME = _names("#?(chr|chrom|chromosome( name)?|seqnames?)")
+CHROMOSOME = _names("#?(chr|chrom|chromosome(/scaffold)?( name)?|seqnames?)")
 START = _names("((gene|tx|chrom) )?start( (position|\\(bp\\)))?|pos|position")
 CYTOBAND = _names("cytoband|(karyotype )?band")
 ABOUT_FEATURES = _names(
