@@ -102,11 +102,13 @@ def _number(text: Bytes, at: int, mark: int) -> tuple[float, int]:
 
 @kernel
 def _digits(text: Bytes, at: int, whole: np.uint64) -> tuple[np.uint64, int]:
-    # Unsigned, an index needs no check for being negative, and a byte below "0" wraps round to fail the one test.
-    while (digit := np.uint64(text[np.uint64(at)] - _ZERO)) < np.uint64(10):
+    while True:
+        # Unsigned, an index needs no check for being negative, and a byte below "0" wraps round to be above 9.
+        digit = np.uint64(text[np.uint64(at)] - _ZERO)
+        if digit > np.uint64(9):
+            return whole, at
         whole = whole * np.uint64(10) + digit
         at += 1
-    return whole, at
 
 
 @kernel
