@@ -24,7 +24,7 @@ _TO_PYTHON = {
 _STANDS_FOR_NUMBER = re.compile(
     r"[<>≤≥].*|\([\d.,]+\)|[\d.,]+ ?[-%*]|#[\w/]+[!?]|n\.?d\.?|b?(lod|loq|lq|dl)|not detected", re.IGNORECASE
 )
-_ENOUGH_EVIDENCE = 300
+_ENOUGH_EVIDENCE = 25
 
 
 def text_of(cell: object) -> str:
@@ -35,7 +35,7 @@ def text_of(cell: object) -> str:
     """
     if isinstance(cell, str):
         # The apostrophe is how a name is kept from being taken for a formula.
-        return cell[cell.startswith(("'=", "'+", "'-", "'@")) :].strip()
+        return (cell[1:] if "'" in cell and cell.startswith(("'=", "'+", "'-", "'@")) else cell).strip()
     if isinstance(cell, float | np.floating):
         return "" if math.isnan(cell) else str(cell).removesuffix(".0")
     if isinstance(cell, datetime.datetime) and cell is not pd.NaT:
@@ -88,6 +88,6 @@ def stands_for_number(text: str) -> bool:
 def decimal_mark(cells: Iterable[object]) -> str | None:
     """The mark that most of the first telling cells have, or None. "1,5" and "0.125" tell; "1,234" does not."""
     marked = (cell.strip() for cell in cells if isinstance(cell, str) and ("." in cell or "," in cell))
-    telling = (marks[0] for cell in marked if is_number(cell) and len(marks := _marks_of(cell)) == 1)
+    telling = (marks[0] for cell in marked if len(cell) > 1 and len(marks := _marks_of(cell)) == 1)
     votes = list(islice(telling, _ENOUGH_EVIDENCE))
     return max(".,", key=votes.count) if votes else None

@@ -90,14 +90,14 @@ class Grid:
 
     def _add_notes(self, cells: list) -> None:
         self._notes += cells
-        self._letters += sum(map(len, map(str, cells)))
+        self._letters += len("".join(cells)) if self._separator else 0
 
     def _add_words(self, places: list[int], cells: Iterable[object]) -> None:
         self._word_places.extend(places)
         for cell in map(str, cells) if self._separator else map(text_of, cells):
             if cell not in self._spellings:
                 self._spellings[cell] = text_of(cell)
-                self._letters += len(cell)
+            self._letters += len(cell)
             self._words.append(self._spellings[cell])
 
     def _fitted(self, line: int, cells: list) -> list:

@@ -11,7 +11,7 @@ from omicport.readers.table import names_of
 from omicport.readers.text import Row
 from omicport_core.errors import InputError
 
-_FEWEST_ROWS, _MOST_ROWS, _MOST_CELLS = 4, 200, 10_000
+_FEWEST_ROWS, _MOST_ROWS, _MOST_CELLS = 4, 200, 5000
 
 
 @dataclass(frozen=True)

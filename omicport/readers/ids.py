@@ -57,7 +57,8 @@ def _id_column(names: pd.Index, sample: Sample, request: Request, asked: set[int
     others = (
         column
         for column in columns
-        if column not in asked and (_are_names(sample(column)) or (column == first and numbered))
+        if column not in asked
+        and ((column == first and numbered) or (_are_names(sample(column)) and not _is_note(names[column])))
     )
     return next(iter(samples or named or others), None)
 
@@ -68,8 +69,13 @@ def _holds_ids(name: str, cells: list[str], request: Request) -> bool:
         return True
     if all(map(is_number, cells)) and match_names(pd.Index([name]), request.features)[0] >= 0:
         return False
-    like_feature = any(map(str.isdigit, name)) or name.isupper() or vocabulary.COVARIATE.fullmatch(name)
+    like_gene = name.isupper() and (request.samples_in or request.convention) == "rows"
+    like_feature = like_gene or any(map(str.isdigit, name)) or _is_note(name)
     return not like_feature and _all_differ(cells) and all(map(str.isdigit, cells))
+
+
+def _is_note(name: str) -> bool:
+    return bool(vocabulary.COVARIATE.fullmatch(name) or vocabulary.NEVER_MEASURED.fullmatch(name))
 
 
 def _are_names(cells: list[str]) -> bool:

@@ -15,28 +15,26 @@ from omicport.readers.checks import check_names, refuse_dates
 from omicport.readers.opening import FilePath, naming
 from omicport.readers.sheets import read_cells, read_lines
 from omicport_core.errors import InputError, counted, listed
+from omicport_core.labelled import Integers
 from omicport_core.names import match_names
 
-_SYMBOL_COLUMNS = (
-    r"gene.?symbols?",
-    r"(hgnc.)?symbol",
-    r"ilmn_gene",
-    r"gene_assignment",
-    r"mirna_id(_list)?",
-    r"gene(.?name)?",
-    "orf",
-)
+_GENOME = {
+    "chromosome": vocabulary.CHROMOSOME,
+    "start": vocabulary.START,
+    "end": vocabulary.END,
+    "cytoband": vocabulary.CYTOBAND,
+}
 _SEVERAL = re.compile(r"\s*(?:///|[;,|])\s*")
 _NO_GENE = ("", "---", "-")
 
 
 @dataclass(frozen=True)
 class ProbeMap:
-    """The gene of each probe that has exactly one, and how many probes were dropped for having none or several."""
+    """The gene of each probe that has exactly one, and the probes that were dropped for having none or several."""
 
     genes: pd.Series
-    without_gene: int
-    with_several: int
+    without_gene: pd.Index
+    with_several: pd.Index
 
 
 def read_sample_sheet(path: FilePath, samples: Sequence[str], *, select: str | None = None) -> pd.DataFrame:
@@ -72,11 +70,7 @@ def read_probe_map(path: FilePath) -> ProbeMap:
     with naming(path):
         table = read_cells(path)
         probes, width = table.iloc[:, 0].tolist(), table.shape[1]
-        column = next(
-            (name for pattern in _SYMBOL_COLUMNS for name in table.columns[1:] if re.fullmatch(pattern, name, re.I)),
-            None,
-        )
-        if column is not None:
+        if column := _first_match(vocabulary.SYMBOLS, table.columns[1:]):
             cells = table.iloc[:, table.columns.tolist().index(column, 1)].tolist()
             if not table.columns[0] and vocabulary.ANY_IDS.fullmatch(second := table.columns[1]) and second != column:
                 probes = table.iloc[:, 1].tolist()  # the first column is row numbers
@@ -96,8 +90,9 @@ def read_probe_map(path: FilePath) -> ProbeMap:
         if not single:
             raise InputError("It gives no probe a single gene. Check that it is the platform's annotated table.")
         refuse_dates(pd.Index(single.values()).unique())
-        without = sum(not found for found in genes.values())
-        return ProbeMap(pd.Series(single, dtype=str), without, len(genes) - len(single) - without)
+        without = pd.Index([probe for probe, found in genes.items() if not found], dtype=str)
+        several = pd.Index([probe for probe, found in genes.items() if len(found) > 1], dtype=str)
+        return ProbeMap(pd.Series(single, dtype=str), without, several)
 
 
 def _genes_in(cell: str) -> list[str]:
@@ -109,30 +104,38 @@ def _genes_in(cell: str) -> list[str]:
 
 
 def read_genome(path: FilePath) -> pd.DataFrame:
-    """Read gene positions: ``chromosome``, ``start`` and, if it is there, ``cytoband``, indexed by gene."""
+    """Read ``chromosome``, ``start`` and, where they are given, ``end`` and ``cytoband``, indexed by gene.
+
+    A gene with several rows keeps its first, with whole chromosomes ahead of patches, and X ahead of Y.
+    """
     with naming(path):
         table = read_cells(path)
-        patterns = {"chromosome": vocabulary.CHROMOSOME, "start": vocabulary.START, "cytoband": vocabulary.CYTOBAND}
-        found = {
-            key: name for key, pattern in patterns.items() for name in table.columns[::-1] if pattern.fullmatch(name)
-        }
+        found = {key: name for key, pattern in _GENOME.items() if (name := _first_match([pattern], table.columns))}
         others = [name for name in table.columns if name not in found.values()]
         if not others or not {"chromosome", "start"} <= found.keys() or not table.columns.is_unique:
-            raise InputError(
-                f"It needs one column each for gene, chromosome and start, but has {listed(table.columns, 20)}."
-            )
-        symbols = chain(*(filter(re.compile(pattern, re.I).fullmatch, others) for pattern in _SYMBOL_COLUMNS), others)
+            raise InputError(f"It needs a column each for gene, chromosome and start, but has {listed(table.columns, 20)}.")
         genome = table[list(found.values())].map(known).set_axis(list(found), axis=1)
-        genome.index = pd.Index(table[next(symbols)], name="gene")
+        genome.index = pd.Index(table[_first_match(vocabulary.SYMBOLS, others) or others[0]], name="gene")
         genome = genome[(genome.index != "") & (genome["chromosome"] != "") & (genome["start"] != "")]
-        starts = np.array([number_in(cell, ".") for cell in genome["start"]], dtype=np.float64)
-        if len(faulty := np.flatnonzero(~(np.abs(starts) < 2**53) | (starts != np.floor(starts)))):
-            raise InputError(
-                f"Row {genome.index[faulty[0]]!r}, column {found['start']!r} holds {genome['start'].iloc[faulty[0]]!r}, "
-                "which is no position. Give a whole number of bases."
-            )
         refuse_dates(genome.index)
-        return genome.assign(start=starts.astype(np.int64))
+        ranks = [(len(name) > len("chr22"), name.endswith("Y")) for name in genome["chromosome"]]
+        order = np.array(sorted(range(len(genome)), key=ranks.__getitem__), dtype=np.intp)
+        genome = genome.iloc[np.sort(order[~genome.index[order].duplicated()])]
+        return genome.assign(**{key: _positions(genome[key], found[key]) for key in ("start", "end") if key in found})
+
+
+def _positions(cells: pd.Series, column: str) -> Integers:
+    numbers = np.array([int(cell) if cell.isdecimal() and len(cell) < 16 else number_in(cell, ".") for cell in cells], float)
+    if len(faulty := cells[~(np.abs(numbers) < 2**53) | (numbers != np.floor(numbers))]):
+        raise InputError(
+            f"Row {faulty.index[0]!r}, column {column!r} holds {faulty.iloc[0]!r}, which is no position. "
+            "Give a whole number of bases."
+        )
+    return numbers.astype(np.intp)
+
+
+def _first_match(patterns: Sequence[re.Pattern[str]], names: Sequence[str]) -> str | None:
+    return next((name for pattern in patterns for name in names if pattern.fullmatch(name)), None)
 
 
 def read_gene_lists(path: FilePath) -> dict[str, list[str]]:

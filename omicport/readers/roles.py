@@ -4,7 +4,6 @@ Every function here takes a table whose rows are its samples, and whose axes bot
 """
 
 import re
-from collections.abc import Iterable
 from itertools import compress
 
 import numpy as np
@@ -32,7 +31,8 @@ def set_aside(table: Table, request: Request, transposed: bool) -> tuple[Flags, 
         rows |= _named(samples, vocabulary.ABOUT_FEATURES)
         if any(map(vocabulary.CHROMOSOME.fullmatch, samples)):  # otherwise "start" and "end" may be time points
             rows |= _named(samples, vocabulary.POSITION)
-    columns[_found(request.annotations, features)] = True
+    for name in request.annotations[match_names(request.annotations, pd.Index(list(table.rows.notes))) < 0]:
+        columns |= _called(name, features)
     for name in request.exclude:
         if not (excluded := _called(name, features)).any() and (among_samples := _called(name, samples)).any():
             rows |= among_samples
@@ -56,14 +56,14 @@ def annotations_of(table: Table, columns: Flags, rows: Flags, asked: pd.Index) -
     names = np.array([name for name, _ in notes], dtype=object)
     for name, position in zip(asked, match_names(asked, pd.Index(names)), strict=True):
         if position < 0:
-            raise InputError(_not_found(name, names, table.columns.names))
+            raise InputError(_not_found(name, names.tolist(), table.columns.names))
         names[position] = name
     texts = np.array([[known(cell) for cell in compress(cells, rows)] for _, cells in notes], dtype=object)
     return pd.DataFrame(texts.reshape(len(notes), rows.sum()).T, columns=pd.Index(names, dtype=str), dtype=str)
 
 
-def _not_found(name: str, annotations: Iterable[str], features: pd.Index) -> str:
-    if name in (annotations := list(annotations)) or name in features:
+def _not_found(name: str, annotations: list[str], features: pd.Index) -> str:
+    if name in annotations:
         return f"It has more than one row or column called {name!r}. Rename all but one."
     known = f"Its annotations are {listed(annotations, 20)}." if annotations else "It has no annotations."
     return (
@@ -116,13 +116,8 @@ def _named(names: pd.Index, pattern: re.Pattern[str]) -> Flags:
     return np.fromiter(map(bool, map(pattern.fullmatch, names.tolist())), dtype=bool, count=len(names))
 
 
-def _found(wanted: pd.Index, names: pd.Index) -> Integers:
-    positions = match_names(wanted, names) if len(wanted) else np.empty(0, np.intp)
-    return positions[positions >= 0]
-
-
 def _called(name: str, names: pd.Index) -> Flags:
     """Every line of this name, or else the one whose name is a respelling of it."""
-    if not (flags := names == name).any():
-        flags[_found(pd.Index([name]), names)] = True
+    if not (flags := names == name).any() and (position := match_names(pd.Index([name]), names)[0]) >= 0:
+        flags[position] = True
     return flags

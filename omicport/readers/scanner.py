@@ -8,7 +8,7 @@ from fractions import Fraction
 import numpy as np
 from numpy.typing import NDArray
 
-from omicport_core.compiled import kernel
+from omicport_core.compiled import inlined, kernel
 from omicport_core.labelled import Floats, Integers
 
 Bytes = NDArray[np.uint8]
@@ -35,7 +35,8 @@ def scan(
     if not rows:
         return None
     spans = zip(left[:count, 2].tolist(), left[:count, 3].tolist(), strict=True)
-    return values[:rows], left[:count, :2].astype(np.intp), [text[start:end].decode() for start, end in spans]
+    cells = [text[start:end].decode() for start, end in spans]
+    return values[:rows], left[:count, :2].astype(np.intp), cells
 
 
 @kernel
@@ -73,7 +74,7 @@ def _sweep(
     return row, count
 
 
-@kernel
+@inlined
 def _number(text: Bytes, at: int, mark: int) -> tuple[float, int]:
     """The number that starts at ``at``, or NaN, and where it ends."""
     negative = text[at] == _MINUS
@@ -100,7 +101,7 @@ def _number(text: Bytes, at: int, mark: int) -> tuple[float, int]:
     return -size if negative else size, at
 
 
-@kernel
+@inlined
 def _digits(text: Bytes, at: int, whole: np.uint64) -> tuple[np.uint64, int]:
     while True:
         # Unsigned, an index needs no check for being negative, and a byte below "0" wraps round to be above 9.

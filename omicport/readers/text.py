@@ -13,9 +13,9 @@ from omicport_core.errors import InputError
 
 Row = tuple[int, list]  # its line in the file, and its cells
 
-MOST_LINES = 5_000_000
+MOST_LINES = 2_000_000
 LONGEST_LINE = 50_000_000
-_CHUNK = 2**18
+_FIRST_CHUNK, _CHUNK = 2**15, 2**18  # a file that ends within these two is not worth compiled code
 _QUOTED = re.compile(r'"[^"]*"')
 _SAVE_AS = "Save the table as CSV, in UTF-8."
 
@@ -29,7 +29,7 @@ class TextFile:
         self._text = source.text
         self._chunks = 0
         self._waiting: deque[str] = deque()
-        self._queue(self._read().removeprefix("\ufeff"))
+        self._queue(self._read(_FIRST_CHUNK).removeprefix("\ufeff"))
 
     def __iter__(self) -> Iterator[str]:
         return self
@@ -88,10 +88,10 @@ class TextFile:
     def _queue(self, chunk: str) -> None:
         self._waiting.extend(io.StringIO(chunk))
 
-    def _read(self) -> str:
+    def _read(self, size: int = _CHUNK) -> str:
         """Whole lines, the last one ended too."""
         try:
-            chunk, rest = self._text.read(_CHUNK), self._text.readline(LONGEST_LINE)
+            chunk, rest = self._text.read(size), self._text.readline(LONGEST_LINE)
         except UnicodeError:
             raise InputError(f"It is cut off, or is not all {self._text.encoding} text. {_SAVE_AS}") from None
         if len(rest) == LONGEST_LINE or self.line > MOST_LINES:

@@ -14,6 +14,10 @@ _FEATURE = "(gene|feature|probe|probe set|transcript|mirna|mir|protein|target|as
 SAMPLE_IDS = _names(f"#? samples?( {_ID})?")
 FEATURE_IDS = _names(f"#? {_FEATURE}s?( ({_ID}|symbols?))?|id ref|symbol|ensembl.*")
 ANY_IDS = _names(f"{SAMPLE_IDS.pattern}|{FEATURE_IDS.pattern}|#? {_ID}|(patient|subject|donor|specimen)( {_ID})?")
+SYMBOLS = [  # the likeliest first
+    _names(name)
+    for name in ("gene symbols?", "(hgnc )?symbol", "ilmn gene", "gene assignment", "mirna id( list)?", "gene( name)?", "orf")
+]
 ROW_NUMBERS = _names(r"|unnamed: 0|x|\.\.\.1|row|index|#")
 
 NEVER_MEASURED = _names(
@@ -24,11 +28,12 @@ NEVER_MEASURED = _names(
 SUMMARY = _names("(grand )?totals?:?|sum|mean|average|median")
 CHROMOSOME = _names("#?(chr|chrom|chromosome(/scaffold)?( name)?|seqnames?)")
 START = _names("((gene|tx|chrom) )?start( (position|\\(bp\\)))?|pos|position")
+END = _names(r"((gene|tx|chrom) )?(end|stop)( (position|\(bp\)))?")
 CYTOBAND = _names("cytoband|(karyotype )?band")
 ABOUT_FEATURES = _names(
     f"{FEATURE_IDS.pattern}|{CHROMOSOME.pattern}|strand|((gene|effective|eff) )?length|width|gc( content)?|gweight"
 )
-POSITION = _names(f"{START.pattern}|((gene|tx|chrom) )?(end|stop)( position)?")
+POSITION = _names(f"{START.pattern}|{END.pattern}")
 COVARIATE = _names(
     "(age|sex|gender|bmi|weight|height|batch|plate|run|site|cent(er|re)|stage|grade|class|label|group|status|outcome"
     r"|case|diagnosis|disease|condition|treatment|response|event|time|survival|follow up|dose|smok(er|ing)|year"
