@@ -1,0 +1,1 @@
+from .scan import scan_report as scan_report

@@ -1,0 +1,50 @@
+"""Filling a report's template, with its pictures inside it."""
+
+import warnings
+from base64 import b64encode
+from collections.abc import Callable, Mapping
+from functools import cache
+from importlib.metadata import version
+from io import BytesIO
+from typing import Any
+
+import jinja2
+import matplotlib.style
+from matplotlib.figure import Figure
+
+from omicport_core.errors import counted
+
+Record = Mapping[str, object]
+
+# The browser sets the text, so that names in any script show. The salt makes a report repeat byte for byte.
+_STYLE = ["default", {"svg.fonttype": "none", "svg.hashsalt": "omicport", "font.size": 9}]
+
+
+def picture(draw: Callable[..., object], *arguments: Any, height: float = 3.2, **options: Any) -> str:
+    """A plotting function's picture, as a data URI. As an image, an SVG can run no script and load nothing."""
+    svg = BytesIO()
+    with matplotlib.style.context(_STYLE), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing from font")
+        figure = Figure(figsize=(4.8, height), layout="constrained")
+        draw(*arguments, ax=figure.add_subplot(), **options)
+        figure.savefig(svg, format="svg", dpi=200, metadata={"Date": None, "Creator": None})
+    return "data:image/svg+xml;base64," + b64encode(svg.getvalue()).decode()
+
+
+def render(template: str, inputs: Record | None, options: Record | None, **values: Any) -> str:
+    """Every value is escaped."""
+    page = _environment().get_template(template)
+    return page.render(inputs=inputs or {}, options=options or {}, version=version("omicport"), **values)
+
+
+@cache
+def _environment() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("omicport.reports", ""),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {"counted": counted, "as": format}
+    return environment
