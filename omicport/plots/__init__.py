@@ -1,4 +1,4 @@
-"""Pictures of results. Each function draws on the matplotlib axes that it is given, or on new ones, and returns them."""
+"""Pictures of results. Each function draws on the axes that it is given, or on new ones, and returns them."""
 
 import lazy_loader
 
