@@ -1,0 +1,9 @@
+from .head import Head as Head
+from .head import fit_head as fit_head
+from .hyperparameters import Hyperparameters as Hyperparameters
+from .method import fit_inv_olbp as fit_inv_olbp
+from .method import score_inv_olbp as score_inv_olbp
+from .model import InvOLBPModel as InvOLBPModel
+from .panel import score_panel as score_panel
+from .stages import olbp_codes as olbp_codes
+from .stages import olbp_histograms as olbp_histograms

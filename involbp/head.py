@@ -1,0 +1,127 @@
+"""The frozen linear head: a logistic fit where R accepts one, and diagonal LDA otherwise."""
+
+from dataclasses import dataclass, field, fields
+from typing import Any
+
+import numpy as np
+
+from involbp.hyperparameters import checked_eps
+from involbp.inputs import checked_labels, require_finite
+from involbp.logistic import RejectedFit, logistic_coefficients
+from omicport_core.errors import InputError
+from omicport_core.labelled import Flags, Floats, as_floats, as_matrix
+from omicport_core.parameters import real_number
+
+
+class Frozen:
+    """Equality by value, for dataclasses that hold arrays."""
+
+    def __eq__(self, other: object) -> bool:
+        names = [each.name for each in fields(self) if each.compare]  # type: ignore[arg-type]
+        return type(other) is type(self) and all(np.array_equal(getattr(self, n), getattr(other, n)) for n in names)
+
+
+@dataclass(frozen=True, eq=False)
+class Head(Frozen):
+    """A linear score on standardised bins: ``intercept + sum(coef * (h - center) / scale)`` over the active ones.
+
+    Attributes
+    ----------
+    type : {"glm", "diag_lda"}
+    center, scale : array, one per bin
+        The training mean, and the standard deviation floored at ``eps``.
+    active : boolean array, one per bin
+        Whether the bin varied in training.
+    coef : array, one per bin
+    intercept : float
+    fallback_reason : {"no active bin", "aliased", "error", "not converged", "separation"} or None
+        Why the logistic fit was rejected. R does not record this, so it is None in a head read from a file.
+    """
+
+    type: str
+    center: Floats = field(repr=False)
+    scale: Floats = field(repr=False)
+    active: Flags = field(repr=False)
+    coef: Floats = field(repr=False)
+    intercept: float
+    fallback_reason: str | None = field(default=None, compare=False)
+
+    def __post_init__(self) -> None:
+        if self.type not in ("glm", "diag_lda"):
+            raise InputError(f"head.type must be 'glm' or 'diag_lda', not {self.type!r}.")
+        for name in ("center", "scale", "active", "coef"):
+            values = as_floats(getattr(self, name), f"head.{name}")
+            if values.shape != (np.size(self.center),) or not np.isfinite(values).all():
+                raise InputError(f"head.{name} must hold one finite value for each bin of head.center.")
+            if name == "active" and (values != values.astype(bool)).any():
+                raise InputError("head.active must be true or false for each bin.")
+            vars(self)[name] = frozen = values.astype(bool if name == "active" else float)
+            frozen.flags.writeable = False
+        if (self.scale <= 0).any():
+            raise InputError("head.scale must be greater than 0 for every bin.")
+        vars(self)["intercept"] = real_number(self.intercept, "head.intercept")
+
+    def contributions(self, H: Any) -> Floats:
+        """What each bin adds to each sample's score, as samples × bins."""
+        return np.where(self.active, (np.ascontiguousarray(H) - self.center) / self.scale * self.coef, 0.0)
+
+    def score(self, H: Any) -> Floats:
+        """The score of each row of ``H``. Larger is more case-like."""
+        # Not a matrix product, whose last bits would depend on the other rows.
+        return self.intercept + self.contributions(H).sum(axis=-1)
+
+
+def fit_head(H: Any, y: Any, eps: float = 1e-8) -> Head:
+    """Fit inv-olbp's head to any descriptor.
+
+    The logistic fit is kept unless R's rules reject it. A histogram's bins add up to 1, which makes one of them
+    redundant, so histograms always get diagonal LDA.
+
+    Parameters
+    ----------
+    H : array or DataFrame, samples × bins
+    y : 0/1 or boolean labels, one per sample
+    eps : float
+        The floor on each bin's standard deviation.
+
+    Examples
+    --------
+    >>> fit_head([[1], [2], [3], [4]], [0, 1, 0, 1]).type
+    'glm'
+    >>> fit_head([[1], [2], [3], [4]], [0, 0, 1, 1]).fallback_reason
+    'separation'
+    """
+    descriptors = as_matrix(H, "H")
+    require_finite(descriptors, "H", "column")
+    cases = checked_labels(y, "y", descriptors.rows, len(descriptors.values), "H")
+    return fitted_head(descriptors.values, cases, checked_eps(eps))
+
+
+def fitted_head(H: Floats, cases: Flags, eps: float) -> Head:
+    center, scale, active = standardisation(H, eps)
+    standardised = ((H - center) / scale)[:, active]
+    coef, reason = np.zeros(len(center)), None
+    try:
+        if not active.any():
+            raise RejectedFit("no active bin")
+        if abs(H.sum(axis=1) - 1).max() < 1e-13:  # known without a factorisation, whose rounding can hide it
+            raise RejectedFit("aliased")
+        coef[active], intercept = logistic_coefficients(standardised, cases)
+    except RejectedFit as rejection:
+        coef[active], intercept = diagonal_lda(standardised, cases)
+        reason = str(rejection)
+    return Head("diag_lda" if reason else "glm", center, scale, active, coef, float(intercept), reason)
+
+
+def standardisation(H: Floats, eps: float) -> tuple[Floats, Floats, Flags]:
+    """Each bin's center and scale, and whether it is active."""
+    active = (H[0] != H).any(axis=0)  # the sd of equal values need not round to 0
+    center = np.where(active, H.mean(axis=0), H[0])
+    return center, np.maximum(np.where(active, H.std(axis=0, ddof=1), 0), eps), active
+
+
+def diagonal_lda(standardised: Floats, cases: Flags) -> tuple[Floats, Any]:
+    """The case-minus-control direction, and the intercept that puts 0 midway. ``cases`` may stack labellings."""
+    case_mean, control_mean = (side @ standardised / side.sum(axis=-1, keepdims=True) for side in (cases, ~cases))
+    coef = case_mean - control_mean
+    return coef, 0.0 - (coef * (case_mean + control_mean) / 2).sum(axis=-1)

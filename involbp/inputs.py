@@ -1,0 +1,132 @@
+"""R's checks on abundances, labels and metadata."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any, NoReturn
+
+import numpy as np
+import pandas as pd
+
+from omicport_core.errors import InputError, counted, listed
+from omicport_core.labelled import Flags, Floats, Matrix, aligned, as_floats, as_matrix, as_text, is_labelled
+
+
+@dataclass(frozen=True)
+class Abundances:
+    """Samples × named features, and the name of the argument that held them.
+
+    The values are not checked yet: the sweep that makes their histograms does that on its way.
+    """
+
+    values: Floats
+    samples: pd.Index | None
+    features: pd.Index
+    name: str
+
+    def refuse_values(self) -> NoReturn:
+        """Name the values that are not abundances."""
+        matrix = Matrix(self.values, self.samples, self.features)
+        require_finite(matrix, self.name, "feature")
+        advice = "Abundances cannot be: make log values linear first, for example with 2 ** X."
+        raise InputError(f"{self.name}: {_cells(matrix, self.values < 0, 'negative', 'feature')}. {advice}")
+
+
+def as_abundances(
+    X: Any, name: str, feature_names: Iterable[object] | None = None, *, named: bool = True
+) -> Abundances:
+    """A Series or a vector is one sample. Unless they must be ``named``, an array's columns go by their positions."""
+    values = as_floats(X, name)
+    values = as_matrix(values[None] if values.ndim == 1 else values, name).values
+    samples, labels = None, None
+    if isinstance(X, pd.DataFrame):
+        samples, labels = X.index, X.columns
+    elif isinstance(X, pd.Series):
+        samples, labels = pd.RangeIndex(1) if X.name is None else pd.Index([X.name]), X.index
+
+    if feature_names is not None:
+        features = checked_names(feature_names, "feature_names")
+        if len(features) != values.shape[1]:
+            raise InputError(
+                f"feature_names has {counted(len(features), 'name')}, but {name} has "
+                f"{counted(values.shape[1], 'column')}. Samples go in rows, and every column needs a name."
+            )
+        if is_labelled(labels) and not as_text(labels).equals(features):
+            raise InputError(f"{name} names its own features, and feature_names differs. Leave feature_names out.")
+    elif labels is not None:
+        features = checked_names(labels, name)
+    elif named:
+        raise InputError(f"{name} has no feature names. Pass a DataFrame, or name its columns with feature_names=.")
+    else:
+        features = pd.RangeIndex(values.shape[1]).astype(str)
+    return Abundances(values, samples, features, name)
+
+
+def checked_names(names: Any, name: str) -> pd.Index:
+    """Feature names as text: in a fixed order, none empty and none repeated."""
+    if isinstance(names, str | set | frozenset) or not isinstance(names, Iterable):
+        raise InputError(f"{name} must be a list of feature names, not a {type(names).__name__}.")
+    features = as_text(names)
+    if "" in features:
+        position = features.tolist().index("")
+        raise InputError(f"{name} has a feature without a name, at position {position} (from 0). Name it or drop it.")
+    if not features.is_unique:
+        repeated = features[features.duplicated()].unique()
+        raise InputError(f"{name} repeats the feature names {listed(repeated)}. Merge, rename or drop the repeats.")
+    return features
+
+
+def per_sample(data: Any, name: str, samples: pd.Index | None, count: int, owner: str) -> pd.Series:
+    """One value for each of the ``count`` samples of ``owner``, paired by id where both sides have ids."""
+    data = aligned(data, samples, name, f"the samples of {owner}")
+    if (shape := np.shape(data if hasattr(data, "shape") else np.array(data, dtype=object))) not in (
+        (count,),
+        (count, 1),
+    ):
+        raise InputError(
+            f"{name} must have one value for each of the {count:,} samples (rows) of {owner}, but its shape is {shape}."
+        )
+    values = np.ma.masked_array(data, dtype=object).ravel()
+    return pd.Series(np.where(np.ma.getmaskarray(values), None, values.data), index=samples).infer_objects()
+
+
+def checked_labels(y: Any, name: str, samples: pd.Index | None, count: int, owner: str) -> Flags:
+    """True for each case."""
+    labels = per_sample(y, name, samples, count, owner)
+    if len(others := labels[~labels.isin([0, 1, False, True])]):
+        raise InputError(
+            f"{name} must be 1 for a case and 0 for a control, but {counted(len(others), 'label is', 'labels are')} "
+            f"neither (first: sample {others.index[0]}, {others.tolist()[0]!r}). "
+            f"Drop unlabelled samples, and say which class is the case, as in {name} == 'cancer'."
+        )
+    cases = labels.to_numpy(dtype=bool)
+    if cases.all() or not cases.any():
+        raise InputError(f"Every label in {name} is {cases[0]:d}. Both cases (1) and controls (0) are needed.")
+    return cases
+
+
+def check_meta(meta: Any, name: str, abundances: Abundances) -> None:
+    """R ignores the metadata, but counts its rows."""
+    if meta is None:
+        return
+    try:
+        rows = len(pd.DataFrame(meta))
+    except (TypeError, ValueError):
+        raise InputError(f"{name} must be a table with a row per sample, or None. Settings go in hp=.") from None
+    if rows != len(abundances.values):
+        raise InputError(
+            f"{name} has {counted(rows, 'row')}, but {abundances.name} has "
+            f"{counted(len(abundances.values), 'sample')}. Give a row per sample, or leave {name} out: it is not used."
+        )
+
+
+def require_finite(matrix: Matrix, name: str, column_noun: str) -> None:
+    if (faulty := ~np.isfinite(matrix.values)).any():
+        cells = _cells(matrix, faulty, "missing (NaN) or infinite (inf)", column_noun)
+        raise InputError(f"{name}: {cells}. Every value must be finite: impute them, or drop their rows or columns.")
+
+
+def _cells(matrix: Matrix, faulty: Flags, fault: str, column_noun: str) -> str:
+    row = int(faulty.any(axis=1).argmax())
+    column = int(faulty[row].argmax())
+    first = f"{matrix.place(row, column, 'sample', column_noun)}, {matrix.values[row, column]:g}"
+    return f"{counted(int(faulty.sum()), 'value is', 'values are')} {fault} (first: {first})"
