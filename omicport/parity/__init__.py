@@ -1,1 +1,6 @@
-"""Replaying what R and MATLAB recorded, and saying where the answers first differ."""
+"""Replaying recorded answers, and saying where ours first differ."""
+
+import lazy_loader
+
+# The public names are listed in __init__.pyi, and each is imported at first use.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,117 @@
+"""inv-olbp models on disk: R's own ``.rds``, or versioned JSON with the same fields. Loading runs no code."""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from involbp import Head, Hyperparameters, InvOLBPModel
+from involbp.model import require_model
+from omicport.atomic import atomic_path
+from omicport.readers.opening import FilePath, opened, reading
+from omicport.readers.r import MAGIC, load_r
+from omicport.stored import Fields
+from omicport_core.errors import InputError, listed
+
+_R_CLASS = "inv_olbp_model"
+_FORMAT, _VERSION = "omicport inv_olbp_model", 1
+_JSON_COPIES = 8
+
+
+def save_model(model: InvOLBPModel, path: FilePath) -> None:
+    """Write a model as ``.rds``, which R's ``readRDS`` and ``score_inv_olbp`` accept, or as ``.json``.
+
+    Both keep every bit of every number. The file is either written whole or left as it was.
+
+    Examples
+    --------
+    >>> from tempfile import TemporaryDirectory
+    >>> from involbp import fit_inv_olbp
+    >>> model = fit_inv_olbp([[1, 2, 3, 4, 5], [5, 3, 4, 1, 2]], [0, 1], feature_names=list("abcde"))
+    >>> with TemporaryDirectory() as folder:
+    ...     save_model(model, f"{folder}/model.rds")
+    ...     load_model(f"{folder}/model.rds") == model
+    True
+    """
+    require_model(model)
+    if (write := {".json": _write_json, ".rds": _write_rds}.get(Path(path).suffix.lower())) is None:
+        raise InputError(f"{path}: A model is saved as .json or .rds. End the name with one of those.")
+    with atomic_path(path) as scratch:
+        write(model, scratch)
+
+
+def load_model(path: FilePath) -> InvOLBPModel:
+    """Read a model that :func:`save_model` or R's ``saveRDS`` wrote.
+
+    Raises
+    ------
+    InputError
+        If the file is damaged, holds something else, contradicts itself or comes from a newer omicport.
+    """
+    with opened(path) as source, reading(path, "a model"):
+        if source.start.startswith(MAGIC):
+            fields = load_r(path, {_R_CLASS: lambda content, _: Fields(content)})
+            if not isinstance(fields, Fields):
+                raise InputError(f'It is not an {_R_CLASS}. In R, save the fit alone: saveRDS(model, "model.rds")')
+        elif b"{" in source.start[:64]:
+            fields = Fields(json.loads(source.read(_JSON_COPIES)))
+            fields.require_format(_FORMAT, _VERSION)
+        else:
+            raise InputError("It is not a model. Give the .json or .rds file that omicport or R's saveRDS wrote.")
+        try:
+            return model_from(fields)
+        except InputError as error:
+            raise InputError(f"The model is damaged: {error} Fit or save it again.") from None
+
+
+def model_fields(model: InvOLBPModel) -> dict[str, Any]:
+    """R's fields, in R's order and with R's types."""
+    head = model.head
+    return {
+        "feature_universe": model.feature_universe.to_numpy(dtype=object),
+        "order_perm": model.order_perm.to_numpy(dtype=object),
+        "neighbor_offsets": np.array(model.neighbor_offsets),
+        "n_codes": float(model.n_codes),
+        "head": {name: getattr(head, name) for name in ("type", "center", "scale", "active", "coef", "intercept")},
+        "hp": asdict(model.hp),
+    }
+
+
+def model_from(fields: Fields) -> InvOLBPModel:
+    head, hp = fields.part("head"), fields.part("hp")
+    center, scale, coef = (head.vector(name) for name in ("center", "scale", "coef"))
+    parts: dict[str, Any] = {
+        "feature_universe": fields.names("feature_universe"),
+        "order_perm": fields.names("order_perm"),
+        "neighbor_offsets": fields.vector("neighbor_offsets"),
+        "n_codes": fields.number("n_codes"),
+        "head": Head(head.text("type"), center, scale, head.flags("active"), coef, head.number("intercept")),
+        "hp": Hyperparameters(hp.number("neighbors"), hp.number("min_features"), hp.number("eps")),
+    }
+    return InvOLBPModel(**parts)
+
+
+def _write_json(model: InvOLBPModel, path: Path) -> None:
+    content = {"format": _FORMAT, "version": _VERSION} | model_fields(model) | {"n_codes": model.n_codes}
+    # A field to a line is both readable and many times faster than json's own indenting.
+    lines = (f' "{name}": {json.dumps(value, default=np.ndarray.tolist)}' for name, value in content.items())
+    path.write_text("{\n" + ",\n".join(lines) + "\n}\n", encoding="ascii", newline="\n")
+
+
+def _write_rds(model: InvOLBPModel, path: Path) -> None:
+    import rdata
+    from rdata.conversion.to_r import build_r_object
+
+    if unwritable := [name for name in model.feature_universe if "\0" in name]:
+        raise InputError(f"R's names cannot hold a NUL character, as {listed(unwritable)} does. Save it as .json.")
+
+    def classed_list(model: InvOLBPModel, converter: Any) -> Any:
+        fields = model_fields(model)
+        # A symbol is spelled out where it is first converted and referred to after that, so keep the file's order.
+        values = [converter.convert_to_r_object(value) for value in fields.values()]
+        attributes = converter.convert_to_r_attributes({"names": np.array(list(fields)), "class": _R_CLASS})
+        return build_r_object(rdata.parser.RObjectType.VEC, value=values, is_object=True, attributes=attributes)
+
+    rdata.write_rds(path, model, constructor_dict={InvOLBPModel: classed_list})

@@ -1,0 +1,155 @@
+"""Replaying each kind of recorded case: a JSON file in a folder named for its kind."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+import involbp
+import metafeatures
+from omicport.models import load_model
+from omicport.parity import answers
+from omicport.parity.stages import Stage, closely, exactly, in_units_of
+from omicport.parity.tolerances import CAFR_STOP, DIRECT, ITERATED
+from omicport.readers import read_genome
+from omicport.readers.opening import opened, reading
+from omicport.stored import Fields
+from omicport_core.errors import InputError, listed
+
+_UNCORRELATED = 1e-12
+_TEXT_COPIES = 12  # a number as a Python string, against its characters
+
+
+@dataclass(frozen=True)
+class Case:
+    path: Path
+    fields: Fields
+    read: Callable[[Path], pd.DataFrame]
+
+    @property
+    def table(self) -> pd.DataFrame:
+        return self.read(self.file("input"))
+
+    def file(self, field: str) -> Path:
+        return self.path.parent.parent / self.fields.text(field)
+
+    def options(self, *names: str) -> dict[str, Any]:
+        return {name: self.fields[name] for name in names if name in self.fields}
+
+
+def read_input(path: Path) -> pd.DataFrame:
+    """A case's table has one layout, so nothing about it is inferred: names in the first row and column."""
+    with opened(path) as source, reading(path, "a table"):
+        lines = source.read(_TEXT_COPIES).decode().splitlines()
+        cells = np.loadtxt(lines, dtype=object, delimiter=",", quotechar='"', comments=None, ndmin=2)
+        return pd.DataFrame(cells[1:, 1:].astype(np.float64), index=cells[1:, 0], columns=cells[0, 1:])
+
+
+def _inv_olbp(case: Case) -> Iterator[Stage]:
+    fields, (X, labels) = case.fields, _labelled(case.table)
+    training = _positions(X.index, fields.names("train_rows"))
+    model = involbp.fit_inv_olbp(X.iloc[training], labels.iloc[training], **case.options("hp"))
+    yield from answers.order_stages(model, fields.part("model"))
+    codes = involbp.olbp_codes(X.iloc[:1], model.order_perm, model.hp.neighbors)
+    yield exactly("codes", "first_row_codes", np.ravel(codes), fields.vector("first_row_codes"), [model.order_perm])
+    yield from answers.head_stages(model.head, fields.part("model").part("head"))
+
+    if not list(panels := fields.part("scores")):
+        raise InputError("scores is empty. It must hold the scores on at least one panel.")
+    for name in panels:
+        panel = panels.part(name)
+        measured = X.iloc[:, _positions(X.columns, panel.names("features"))] if "features" in panel else X
+        yield answers.scores_stage(involbp.score_inv_olbp(model, measured), panel.vector("score"), f"scores.{name}")
+    if (saved := case.path.with_suffix(".rds")).exists():
+        for stage in answers.model_stages(load_model(saved), fields.part("model")):
+            yield replace(stage, name="saved model")
+
+
+def _head(case: Case) -> Iterator[Stage]:
+    head = involbp.fit_head(*_labelled(case.table), **case.options("eps"))
+    yield from answers.head_stages(head, case.fields.part("head"))
+
+
+def _mutual_information(case: Case) -> Iterator[Stage]:
+    X, options = case.table, case.options("bins", "order", "normalize")
+    vector = X.iloc[_positions(X.index, [case.fields.text("against")])[0]]
+    mi, recorded = metafeatures.mutual_information(X, vector, **options).to_numpy(), case.fields.vector("signed_mi")
+    if len(mi) == len(recorded):  # where the covariance is 0 on paper, the sign is rounding noise
+        uncorrelated = X.corrwith(vector, axis=1).abs().to_numpy() < _UNCORRELATED
+        mi = np.where(uncorrelated, np.copysign(mi, recorded), mi)
+    default_splines = (options.get("bins", 6), options.get("order", 3)) == (6, 3)
+    yield closely("MI", "signed_mi", mi, recorded, DIRECT if default_splines else ITERATED, [X.index])
+
+
+def _metafeatures(case: Case) -> Iterator[Stage]:
+    X, fields = case.table, case.fields
+    if not isinstance(start := fields["start"], str):
+        start = np.zeros((len(X), len(start)))
+        for weights, genes in zip(start.T, fields["start"], strict=True):
+            weights[_positions(X.index, genes)] = 1
+    options = case.options("Alpha", "ReturnUnique", "UniqueTolerance")
+    options |= {"Start": start, "Options": case.options("MaxIter", "Tolerance")}
+    result = metafeatures.metafeatures(X, **options)
+    yield from answers.metafeatures_stages(
+        result, fields.numbers("M"), fields.numbers("W").T, fields.vector("kept_runs")
+    )
+    if (result.runs["outcome"] == "joined").any():  # stopped early, while the record counts to the end
+        result = metafeatures.metafeatures(X, **options | {"ReturnUnique": False})
+    yield exactly("convergence", "iterations", result.runs["iterations"], fields.vector("iterations"))
+    yield exactly("convergence", "converged", result.runs["converged"], fields.flags("converged"))
+
+
+def _find_attractor(case: Case, similarity: Any = "mi") -> Iterator[Stage]:
+    options = case.options("alpha", "rank_based")
+    attractor = metafeatures.find_attractor(case.table, case.fields.text("seed"), similarity=similarity, **options)
+    yield from answers.attractor_stages(attractor, case.fields)
+
+
+def _scan(case: Case) -> Iterator[Stage]:
+    scan = metafeatures.scan_attractors(case.table, **case.options("alpha", "rank_based"))
+    yield from answers.scan_stages(scan, case.fields)
+
+
+def _local_scan(case: Case) -> Iterator[Stage]:
+    regions = metafeatures.scan_local_attractors(case.table, read_genome(case.file("genome")))
+    yield exactly("regions", "the number of regions", len(regions), len(case.fields["regions"]))
+    for number, (region, content) in enumerate(zip(regions, case.fields["regions"], strict=True)):
+        recorded = Fields(content, place := f"regions[{number}]")
+        yield closely("MI", f"{place}.score", region.score, recorded.number("score"), CAFR_STOP)
+        yield exactly("regions", f"{place}.genes", region.genes, recorded.names("genes"))
+        yield exactly("regions", f"{place}.cytoband", region.cytoband, recorded.text("cytoband"))
+
+
+def _collapse_probes(case: Case) -> Iterator[Stage]:
+    fields = case.fields
+    genes = metafeatures.collapse_probes(case.table, fields["gene_of_probe"], **case.options("method", "threshold"))
+    yield exactly("genes", "genes", genes.index, fields.names("genes"))
+    yield closely("values", "values", genes, fields.numbers("values"), in_units_of(genes, DIRECT), genes.axes)
+
+
+KINDS: dict[str, Callable[[Case], Iterator[Stage]]] = {
+    "inv_olbp": _inv_olbp,
+    "head": _head,
+    "mutual_information": _mutual_information,
+    "metafeatures": _metafeatures,
+    "find_attractor": _find_attractor,
+    "correlation_attractor": lambda case: _find_attractor(case, "correlation"),
+    "scan": _scan,
+    "local_scan": _local_scan,
+    "collapse_probes": _collapse_probes,
+}
+
+
+def _labelled(table: pd.DataFrame) -> tuple[pd.DataFrame, pd.Series]:
+    if "label" not in table:
+        raise InputError("Its input has no column named 'label'.")
+    return table.drop(columns="label"), table["label"]
+
+
+def _positions(index: pd.Index, names: list[str]) -> Any:
+    if ((positions := index.get_indexer_for(names)) < 0).any():
+        raise InputError(f"Its input lacks {listed([name for name in names if name not in index])}.")
+    return positions

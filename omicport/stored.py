@@ -1,0 +1,86 @@
+"""The fields of a stored document, whether JSON, R or MATLAB wrote it, each checked as it is asked for."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from omicport_core.errors import InputError
+from omicport_core.labelled import Flags, Floats
+
+
+@dataclass(frozen=True)
+class Fields:
+    """Named values. R and MATLAB have no scalars, so an array of one value serves as one. A null counts as absent."""
+
+    content: Any
+    place: str = ""
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.content, Mapping):
+            raise InputError(f"{self.place or 'It'} must hold named fields.")
+
+    def __contains__(self, name: str) -> bool:
+        return self.content.get(name) is not None
+
+    def __iter__(self) -> Iterator[str]:
+        return (str(name) for name in self.content if name in self)
+
+    def __getitem__(self, name: str) -> Any:
+        if name not in self:
+            raise InputError(f"{self._where(name)} is missing.")
+        return self.content[name]
+
+    def part(self, name: str) -> "Fields":
+        return Fields(self[name], self._where(name))
+
+    def numbers(self, name: str) -> Floats:
+        """An array in the shape that it was stored in."""
+        return np.asarray(self._array(name, "iuf", "numbers"), dtype=np.float64)
+
+    def vector(self, name: str) -> Floats:
+        return self.numbers(name).ravel()
+
+    def flags(self, name: str) -> Flags:
+        return np.asarray(self._array(name, "b", "true or false"), dtype=np.bool_).ravel()
+
+    def names(self, name: str) -> list[str]:
+        return [str(item) for item in self._array(name, "U", "text").flat]
+
+    def number(self, name: str) -> float:
+        return float(self._single(name, self.vector(name)))
+
+    def flag(self, name: str) -> bool:
+        return bool(self._single(name, self.flags(name)))
+
+    def text(self, name: str) -> str:
+        return str(self._single(name, self.names(name)))
+
+    def require_format(self, expected: str, newest: int) -> None:
+        """Refuse another kind of document, and a version that this code does not know."""
+        if "format" not in self or np.ravel(np.array(self["format"], dtype=object)).tolist() != [expected]:
+            raise InputError(f"Its format field does not say {expected!r}.")
+        if (version := self.number("version")) not in range(1, newest + 1):
+            advice = "Upgrade omicport to open it." if version > newest else "There is no such version."
+            raise InputError(f"It has version {version:g}, and this omicport reads up to {newest}. {advice}")
+
+    def _array(self, name: str, kinds: str, what: str) -> NDArray[Any]:
+        value = self[name]
+        if isinstance(value, np.ma.MaskedArray):  # R's NA
+            value = np.where(np.ma.getmaskarray(value), None, value.data)
+        # Left to itself, NumPy would turn a mixed list into text, or true into 1.
+        array = np.asarray(value, dtype=None if hasattr(value, "dtype") else object)
+        types = set(map(type, array.flat)) if array.dtype == object else {array.dtype.type}
+        if any(np.dtype(item).kind not in kinds for item in types):
+            raise InputError(f"{self._where(name)} must hold only {what}.")
+        return array
+
+    def _single(self, name: str, values: Any) -> Any:
+        if len(values) != 1:
+            raise InputError(f"{self._where(name)} must hold one value, not {len(values):,}.")
+        return values[0]
+
+    def _where(self, name: str) -> str:
+        return f"{self.place}.{name}" if self.place else name
