@@ -113,7 +113,9 @@ def read_genome(path: FilePath) -> pd.DataFrame:
         found = {key: name for key, pattern in _GENOME.items() if (name := _first_match([pattern], table.columns))}
         others = [name for name in table.columns if name not in found.values()]
         if not others or not {"chromosome", "start"} <= found.keys() or not table.columns.is_unique:
-            raise InputError(f"It needs a column each for gene, chromosome and start, but has {listed(table.columns, 20)}.")
+            raise InputError(
+                f"It needs a column each for gene, chromosome and start, but has {listed(table.columns, 20)}."
+            )
         genome = table[list(found.values())].map(known).set_axis(list(found), axis=1)
         genome.index = pd.Index(table[_first_match(vocabulary.SYMBOLS, others) or others[0]], name="gene")
         genome = genome[(genome.index != "") & (genome["chromosome"] != "") & (genome["start"] != "")]
@@ -125,7 +127,9 @@ def read_genome(path: FilePath) -> pd.DataFrame:
 
 
 def _positions(cells: pd.Series, column: str) -> Integers:
-    numbers = np.array([int(cell) if cell.isdecimal() and len(cell) < 16 else number_in(cell, ".") for cell in cells], float)
+    numbers = np.array(
+        [int(cell) if cell.isdecimal() and len(cell) < 16 else number_in(cell, ".") for cell in cells], float
+    )
     if len(faulty := cells[~(np.abs(numbers) < 2**53) | (numbers != np.floor(numbers))]):
         raise InputError(
             f"Row {faulty.index[0]!r}, column {column!r} holds {faulty.iloc[0]!r}, which is no position. "

@@ -26,7 +26,8 @@ _COPIES = 2
 
 def load_mat(path: FilePath) -> dict[str, Any]:
     """The variables of a .mat file, as mat-io converts them."""
-    with reading(path, "a MATLAB file"), Path(path).open("rb") as file:
+    # Importing mat-io turns this option on for the whole process. The context puts it back.
+    with reading(path, "a MATLAB file"), Path(path).open("rb") as file, pd.option_context("future.infer_string", True):
         matio, h5py = (import_extra(module, "matlab", "Reading a .mat file") for module in ("matio", "h5py"))
         header = file.read(_HEADER)
         if not header.startswith(MAGIC[0]):
@@ -64,7 +65,10 @@ def read_mat(source: Source, request: Request) -> Table:
             return replace(_from_table(chosen, request), part=part)
         require_room(8 * chosen.shape[0] * chosen.shape[1])
         values = np.require(chosen.toarray() if hasattr(chosen, "toarray") else chosen, np.float64, ["W", "E"])
-        beside = {name: value for name, value in variables.items() if value is not chosen}
+        struct_name = next(name for name, value in numeric.items() if value is chosen).rpartition(".")[0]
+        beside = {
+            name.removeprefix(f"{struct_name}."): value for name, value in variables.items() if value is not chosen
+        }
         rows, columns = (_axis(vectors, request) for vectors in _vectors_by_axis(beside, values.shape))
         if request.id_column not in (None, rows.title, columns.title):
             raise InputError(f"It has no names called {request.id_column!r} that fit {part}. Correct --id-column.")
@@ -121,7 +125,7 @@ def _axis(vectors: dict[str, Column], request: Request) -> Axis:
     distinct = [
         name for name, names in texts.items() if 2 * names.nunique() > len(names) and name not in request.annotations
     ]
-    named = [name for name in vectors if vocabulary.ANY_IDS.fullmatch(name.rpartition(".")[2])]
+    named = [name for name in vectors if vocabulary.ANY_IDS.fullmatch(name)]
     titles = (
         [request.id_column]
         if request.id_column in vectors

@@ -70,8 +70,8 @@ class Source:
     """An open file. ``stream`` gives its content, unpacked."""
 
     path: FilePath
-    stream: io.BufferedReader
-    stored: io.BufferedReader
+    stream: "io.BufferedReader[Any]"
+    stored: "io.BufferedReader[Any]"
     held: int = 0
 
     @property

@@ -45,6 +45,7 @@ def _sweep(
 ) -> tuple[int, int]:
     # The text ends in a newline, at which every inner loop stops.
     at = row = filled = count = 0
+    last = len(numeric) - 1
     while at < len(text):
         if text[at] == separator or text[at] == _HASH:  # perhaps a blank row, or a comment
             return 0, 0
@@ -54,6 +55,9 @@ def _sweep(
             quoted = text[at] == _QUOTE
             start = at + quoted
             number, end = _number(text, start, mark)
+            if numeric[column]:
+                values[filled] = number
+                filled += 1
             at, closer = end, _QUOTE if quoted else separator
             while text[at] != closer and text[at] != _NEWLINE:
                 at += 1
@@ -61,13 +65,10 @@ def _sweep(
             if not (numeric[column] and (missing or (at == end and not np.isnan(number)))):
                 left[count, 0], left[count, 1], left[count, 2], left[count, 3] = row, column, start, at
                 count += 1
-            if numeric[column]:
-                values[filled] = number
-                filled += 1
             if quoted and text[at] != _QUOTE:
                 return 0, 0
             at += quoted
-            if text[at] != (separator if column < len(numeric) - 1 else _NEWLINE):
+            if text[at] != (separator if column < last else _NEWLINE):
                 return 0, 0
             at += 1
         row += 1
@@ -84,20 +85,18 @@ def _number(text: Bytes, at: int, mark: int) -> tuple[float, int]:
     if text[at] == mark:
         whole, end = _digits(text, at + 1, whole)
         count, exponent, at = count + end - at - 1, at + 1 - end, end
-    if count == 0:
-        return np.nan, at
+    sure = count > 0
     if text[at] == _E or text[at] == _SMALL_E:
-        first = at + 1 + (text[at + 1] == _MINUS or text[at + 1] == _PLUS)
-        written, end = _digits(text, first, np.uint64(0))
-        if not 0 < end - first <= 3:
-            return np.nan, end
-        exponent, at = exponent + (-1 if text[at + 1] == _MINUS else 1) * int(np.int64(written)), end
+        sign = -1 if text[at + 1] == _MINUS else 1
+        first = at + 1 + (sign < 0 or text[at + 1] == _PLUS)
+        written, at = _digits(text, first, np.uint64(0))
+        exponent += sign * int(np.int64(written))
+        sure &= 0 < at - first <= 3
     while count > _MOST_DIGITS and (text[start] == _ZERO or text[start] == mark):  # leading zeros take no room
         count -= text[start] == _ZERO
         start += 1
-    if count > _MOST_DIGITS or abs(exponent) > _MOST_EXPONENT:
-        return np.nan, at
-    size = _rounded(whole, exponent)
+    # With a single way out, numba need not count references to the text at every cell.
+    size = _rounded(whole, exponent) if sure and count <= _MOST_DIGITS and abs(exponent) <= _MOST_EXPONENT else np.nan
     return -size if negative else size, at
 
 

@@ -16,7 +16,15 @@ FEATURE_IDS = _names(f"#? {_FEATURE}s?( ({_ID}|symbols?))?|id ref|symbol|ensembl
 ANY_IDS = _names(f"{SAMPLE_IDS.pattern}|{FEATURE_IDS.pattern}|#? {_ID}|(patient|subject|donor|specimen)( {_ID})?")
 SYMBOLS = [  # the likeliest first
     _names(name)
-    for name in ("gene symbols?", "(hgnc )?symbol", "ilmn gene", "gene assignment", "mirna id( list)?", "gene( name)?", "orf")
+    for name in (
+        "gene symbols?",
+        "(hgnc )?symbol",
+        "ilmn gene",
+        "gene assignment",
+        "mirna id( list)?",
+        "gene( name)?",
+        "orf",
+    )
 ]
 ROW_NUMBERS = _names(r"|unnamed: 0|x|\.\.\.1|row|index|#")
 

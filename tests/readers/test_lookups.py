@@ -1,0 +1,91 @@
+"""Sample sheets, probe maps, gene positions and gene lists."""
+
+import pytest
+
+from omicport.readers import read_gene_lists, read_genome, read_names, read_probe_map, read_sample_sheet
+from omicport_core.errors import InputError
+
+PLATFORM = """^PLATFORM = GPL1
+!Platform_title = An array
+#ID = Probe
+#Gene Symbol = Symbols
+!platform_table_begin
+ID\tGene Title\tGene Symbol\tOntology
+1007_s_at\t"odd" title\tDDR1 /// MIR4640\t1, 2, 3
+1053_at\tfactor\tRFC2\t
+117_at\t\t---
+121_at\t\tPAX8 /// PAX8\t
+!platform_table_end
+"""
+
+
+def test_a_sample_sheet_is_matched_by_id(save):
+    path = save("Clinic\n\n;state;tube\n1;control;X010\n2;NA;NA.\n3;case;X007\n4;other;X1\n5;other;X1\n")
+    assert read_sample_sheet(path, ["007", "NA", "010"])["state"].to_dict() == {
+        "007": "case",
+        "NA": "",
+        "010": "control",
+    }
+
+
+def test_row_numbers_are_not_taken_for_ids(save):
+    assert read_sample_sheet(save(",id,y\n1,2,b\n2,1,a\n"), ["1", "2"])["y"].tolist() == ["a", "b"]
+
+
+def test_a_platform_table(save):
+    probes = read_probe_map(save(PLATFORM, "GPL1.annot.gz"))
+    assert probes.genes.to_dict() == {"1053_at": "RFC2", "121_at": "PAX8"}
+    assert (*probes.without_gene, *probes.with_several) == ("117_at", "1007_s_at")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "01,A\n02,B\n02,C\n03,NA\n",
+        "probe\tgene\n01\tA\n02\tB;C\n03\t\n",
+        '"","PROBEID","SYMBOL"\n"1","01","A"\n"2","02","B"\n"3","02","C"\n"4","03",NA\n',
+        "ID,x,gene_assignment\n01,1,NM_1 // A // a /// NM_2 // A // a\n02,1,N // B // b /// N // C // c\n03,1,---\n",
+    ],
+)
+def test_probe_maps(save, text):
+    probes = read_probe_map(save(text))
+    assert (probes.genes.to_dict(), *probes.without_gene, *probes.with_several) == ({"01": "A"}, "03", "02")
+
+
+def test_gene_positions(save):
+    text = "Gene stable ID\tChromosome/scaffold name\tGene start (bp)\tKaryotype band\tGene name\n"
+    text += "E1\t8\t1,500\tq24\tMYC\nE2\tX\t7\t\tAR\nE3\t1\t9\t\t\n"
+    assert read_genome(save(text)).to_dict("index") == {
+        "MYC": {"chromosome": "8", "start": 1500, "cytoband": "q24"},
+        "AR": {"chromosome": "X", "start": 7, "cytoband": ""},
+    }
+
+
+def test_a_gene_in_several_places_keeps_the_main_one(save):
+    text = "gene,chr,start,end\nA,chr6_alt,1,2\nB,chrY,3,4\nA,chr6,5,6\nB,chrX,7,8\nA,chr6,9,9\n"
+    assert read_genome(save(text)).to_numpy().tolist() == [["chr6", 5, 6], ["chrX", 7, 8]]
+
+
+def test_gene_lists(save):
+    assert read_gene_lists(save("mes\tna\tA\tB\tA\t\n\ncin\t\tC\n", "sets.gmt")) == {"mes": ["A", "B"], "cin": ["C"]}
+    assert read_gene_lists(save("gene\nA\nNA\n", "mine.txt")) == {"mine": ["A", "NA"]}
+    assert read_names(save("\ufeffA, B,007\r\n")) == ["A", "B", "007"]
+
+
+@pytest.mark.parametrize(
+    ("read", "text", "message"),
+    [
+        (lambda path: read_sample_sheet(path, ["007", "b"]), "id,y\n7,1\nb,0\n", "lacks 1 of the 2 samples: '007'"),
+        (lambda path: read_sample_sheet(path, ["a"]), "id,y\na,1\na,0\n", "more than one row for 'a'"),
+        (read_probe_map, "ID,GB_ACC,SPOT\n1,NM_1,x\n", "None of its columns"),
+        (read_probe_map, "ID,gene\n1,TP53\n2,1-Mar\n", "date"),
+        (read_probe_map, PLATFORM.partition("121_at")[0], "cut off"),
+        (read_genome, "gene,start\nA,1\n", "gene, chromosome and start"),
+        (read_genome, "gene,chr,start\nA,1,far\n", "Row 'A', column 'start' holds 'far'"),
+        (read_gene_lists, "a\tna\tA\na\tna\tB\n", "duplicate list names"),
+        (read_names, "A,1\nB,2\n", "one name on each line"),
+    ],
+)
+def test_faults_are_named(save, read, text, message):
+    with pytest.raises(InputError, match=f"table.csv: .*{message}"):
+        read(save(text))

@@ -1,0 +1,145 @@
+"""Orientation, ids, annotations, and the checks on names and values."""
+
+import numpy as np
+import pytest
+from pandas.testing import assert_frame_equal
+
+from omicport import read_matrix
+from omicport_core.errors import InputError
+
+
+@pytest.mark.parametrize("transposed", [False, True])
+@pytest.mark.parametrize(
+    "hint",
+    [
+        {"features": ["miR-1", "miR-2", "let-7a", "miR-21-5p", "miR-9"]},
+        {"some_features": ["mir.21.5p"]},
+        {"some_samples": ["X007", "X010"]},
+        {"annotations": ["Class"]},
+    ],
+)
+def test_names_orient_a_table_against_the_convention(study, save, transposed, hint):
+    table = study.assign(**{"class": ["a", "b", "a", "b"]})
+    path = save((table.T if transposed else table).to_csv())
+    read = read_matrix(path, convention="rows" if transposed else "columns", **hint)
+    assert_frame_equal(read.by_sample, study)
+    assert read.annotations.iloc[:, 0].tolist() == ["a", "b", "a", "b"]
+    assert f"4 samples in {'columns' if transposed else 'rows'}" in read.description
+
+
+def test_the_convention_is_last_and_says_so(study, save):
+    path = save(study.to_csv(index_label="sample"))
+    read = read_matrix(path, convention="columns")
+    assert_frame_equal(read.by_feature, study)
+    assert "--samples-in" in read.description
+    assert np.shares_memory(read.by_feature.to_numpy(), read.by_sample.to_numpy())
+    assert_frame_equal(read_matrix(path, samples_in="columns", some_features=["miR-1"]).by_feature, study)
+    assert_frame_equal(read_matrix(save(study.T.to_csv(index_label="Gene Symbol"))).by_sample, study)
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "samples", "features"),
+    [
+        ("miR-1,miR-2\n5,6\n7,8\n", {}, ["1", "2"], ["miR-1", "miR-2"]),
+        ("a,b\n5.5,6\n7,8\n", {}, ["1", "2"], ["a", "b"]),
+        ("a,b\n5,6\n7,8\n", {"features": ["a", "b"]}, ["1", "2"], ["a", "b"]),
+        ("Tube,b\n5,6\n7,8\n", {}, ["5", "7"], ["b"]),
+        ("Class,a\nCase,1\nControl,2\n", {"annotations": ["Class"]}, ["1", "2"], ["a"]),
+        (",Class,a\n1,Case,1\n2,Control,2\n", {}, ["1", "2"], ["a"]),
+        (",Class,a\n1,Case,1\n2,Control,2\n3,Case,2\n4,Control,2\n", {}, ["1", "2", "3", "4"], ["a"]),
+        ("patient,Sample ID,a\np1,01,1\np2,02,2\n", {}, ["01", "02"], ["a"]),
+        ("patient,a\n1,1\n1,2\n", {"annotations": ["patient"]}, ["1", "2"], ["a"]),
+        ("id,tube,a\nx,01,1\nx,02,2\n", {"id_column": "tube"}, ["01", "02"], ["a"]),
+        ("gene,1,2\n7157,1,2\n4609,3,4\n", {}, ["1", "2"], ["7157", "4609"]),
+        ("Hugo_Symbol,Entrez_Gene_Id,s1\nTP53,7157,2\nMYC,4609,4\n", {}, ["s1"], ["TP53", "MYC"]),
+        ("gene,chr,start,end,s1\na,1,5,9,2\nb,X,5,9,4\n__no_feature,,,,9\n", {}, ["s1"], ["a", "b"]),
+        ("gene,start,end\na,1,5\nb,5,9\n", {}, ["start", "end"], ["a", "b"]),
+        ("id,a,b,c\ns1,1,2,3\ns2,x,,5\n", {"exclude": ["s2", "C"]}, ["s1"], ["a", "b"]),
+    ],
+)
+def test_ids_and_features(save, text, options, samples, features):
+    read = read_matrix(save(text), **options).by_sample
+    assert (read.index.tolist(), read.columns.tolist()) == (samples, features)
+
+
+def test_annotations_are_text_and_never_features(save):
+    text = "id,y,a,patient,age,site,notes\ns1,1,0.5,007,61,Oslo,\ns2,0,1.5,7,NA,NA,\n"
+    read = read_matrix(save(text), annotations=["y", "Patient"])
+    assert read.annotations.to_dict("list") == {
+        "y": ["1", "0"],
+        "Patient": ["007", "7"],
+        "site": ["Oslo", ""],
+        "notes": ["", ""],
+    }
+    assert read.by_sample.columns.tolist() == ["a", "age"]
+    assert read.covariates == ["age"]
+    assert read_matrix(save(text), exclude=["age"]).annotations["age"].tolist() == ["61", ""]
+
+
+def test_a_gene_without_values_is_missing_and_no_annotation(save):
+    read = read_matrix(save("gene,title,s1,s2\nclass,,x,y\na,alpha,NA,NA\nb,beta,1,NA\n"))
+    assert read.by_feature.isna().to_numpy().tolist() == [[True, True], [False, True]]
+    assert read.feature_annotations["title"].to_dict() == {"a": "alpha", "b": "beta"}
+    assert read.annotations["class"].to_dict() == {"s1": "x", "s2": "y"}
+
+
+@pytest.mark.parametrize("turn", [lambda table: table, lambda table: table.T])
+def test_only_the_wanted_features_matter(study, save, turn):
+    table = study.rename(columns=str.lower).assign(age=[-1, None, "old", np.inf], x=1, y=2)
+    table = table.rename(columns={"x": "1-Mar", "y": "1-Mar"})
+    read = read_matrix(
+        save(turn(table).to_csv()), features=study.columns[::-1], allow_missing=False, allow_negative=False
+    )
+    assert_frame_equal(read.by_sample, study)
+    assert "age" in read.unused
+
+
+@pytest.mark.parametrize(
+    ("scale", "cells", "values"),
+    [
+        ("log2", "3,-1,-Inf", [8, 0.5, 0]),
+        ("log10", "2,-1,0", [100, 0.1, 1]),
+        ("ct", "3,1,Undetermined", [1 / 8, 0.5, 0]),
+    ],
+)
+def test_scales_become_linear(save, scale, cells, values):
+    read = read_matrix(save(f"id,a,b,c\ns1,{cells}\n"), scale=scale, allow_negative=False)
+    assert read.by_sample.loc["s1"].tolist() == pytest.approx(values, rel=1e-15, abs=0)
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "message"),
+    [
+        (
+            "id,a,b\ns1,1,\ns2,3,NA\n",
+            {"allow_missing": False},
+            r"2 values are missing \(first: row 's1', column 'b'\).*--impute",
+        ),
+        ("gene,s1,s2\na,1,-2\n", {"allow_negative": False}, r"row 'a', column 's2', -2\).*--scale log2"),
+        ("id,a,b\ns1,1,inf\n", {}, "infinite .*row 's1', column 'b'"),
+        ("id,a,b\ns1,1,5000\n", {"scale": "log2"}, "too large .*holds log2"),
+        ("id,a,b\ns1,1,Undetermined\n", {}, "--scale ct"),
+        ("id,a,b\ns1,1,<0.1\ns2,1,n.d.\n", {}, "2 cells hold text .*row 's1', column 'b'"),
+        ("id,a,b\ns1,1,2\ns2,failed,failed\n", {}, "row 's2', column 'a', 'failed'"),
+        ("id,a,b\ns1,1,x\n", {"features": ["a", "b"]}, "row 's1', column 'b', 'x'"),
+        ("id,a,a\ns1,1,2\n", {}, "duplicate feature names.*'a'"),
+        ("id,a,a,b\ns1,1,2,3\n", {"features": ["A", "b"]}, "duplicate feature names.*'A'"),
+        ("id,a\ns1,1\ns1,2\n", {}, "duplicate sample names.*'s1'.*--id-column"),
+        ("id,a,,c\ns1,1,2,3\n", {}, "no name .*column after 'a'"),
+        ("id,a\ns1,1\n,2\n", {}, "no name .*row after 's1'"),
+        ("gene,s1\nTP53,1\n1-Mar,2\n1-Mar,3\nSep-02,4\n", {}, "dates: '1-Mar'.*'Sep-02'.*MARCH1"),
+        ("gene,s1\nTP53,1\nMYC,2\n44256,3\n", {}, "is a date: '44256'"),
+        ("id,a,class\ns1,1,x\n", {"annotations": ["clas"]}, "no row or column 'clas'.*Did you mean 'class'"),
+        ("id,a,y,y\ns1,1,0,1\n", {"annotations": ["y"]}, "more than one row or column called 'y'"),
+        ("id,age,a\ns1,1,2\n", {"exclude": ["aeg"]}, "no row or column 'aeg' to exclude"),
+        ("id,a,b\ns1,1,2\n", {"features": ["x", "y"]}, "none of the 2 features .*another panel"),
+        ("id,site\ns1,Oslo\n", {}, "no features that hold numbers"),
+        ("id,a\ns1,1\n", {"id_column": "tube"}, "no single column 'tube'"),
+        ("id,a\ns1,1\n", {"select": "x"}, "Leave out --select"),
+        ("id,a\ns1,1\n", {"scale": "ln"}, "scale must be one of"),
+        ("id,a\ns1,1\n", {"features": []}, "features is empty"),
+    ],
+)
+def test_faults_are_named(save, text, options, message):
+    with pytest.raises(InputError, match=message):
+        read_matrix(save(text), **options)

@@ -1,0 +1,156 @@
+"""Delimited text, as programs and people save it."""
+
+import bz2
+import csv
+import gzip
+import lzma
+import os
+import re
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from pandas.testing import assert_frame_equal
+
+from omicport import read_matrix
+from omicport_core.errors import InputError
+
+
+def plain(study, **options):
+    return study.to_csv(index_label="sample", lineterminator="\n", **options)
+
+
+SAVED = {
+    "pandas": lambda study: study.to_csv(),
+    "tabs": lambda study: plain(study, sep="\t"),
+    "bars": lambda study: plain(study, sep="|"),
+    "write.csv2": lambda study: study.to_csv(sep=";", decimal=",", quoting=csv.QUOTE_NONNUMERIC),
+    "write.table": lambda study: study.to_csv(sep=" ", index_label=False, quoting=csv.QUOTE_NONNUMERIC),
+    "aligned": lambda study: study.to_string(),
+    "tabs and decimal commas": lambda study: plain(study, sep="\t", decimal=","),
+    "quoted decimal commas": lambda study: plain(study, decimal=","),
+    "all quoted": lambda study: plain(study, quoting=csv.QUOTE_ALL),
+    "thousands commas": lambda study: plain(study, float_format="{:,.2f}".format),
+    "thousands points": lambda study: plain(study, sep=";", float_format="{:,.2f}".format).translate({44: 46, 46: 44}),
+    "exponents": lambda study: plain(study, float_format="%.18E"),
+    "BOM and CRLF": lambda study: plain(study).replace("\n", "\r\n").encode("utf_8_sig"),
+    "old Mac": lambda study: plain(study).replace("\n", "\r"),
+    "Unicode text": lambda study: plain(study, sep="\t").encode("utf_16"),
+    "no last newline": lambda study: plain(study).rstrip(),
+    "padded": lambda study: plain(study).replace(",", " , "),
+    "sep line": lambda study: "sep=;\n" + plain(study, sep=";"),
+    "title": lambda study: "Serum, plate 2\n,,,,,\n\n" + plain(study),
+    "comments": lambda study: "# a, b, c, d, e, f\n#made today\n" + plain(study) + "# end\n",
+    "hash in the corner": lambda study: "#" + plain(study),
+    "group names above": lambda study: "Details,Values,,,,\n" + plain(study),
+    "blank rows": lambda study: plain(study).replace("\n", "\n\n") + ",,,,,\n",
+    "trailing separators": lambda study: plain(study).replace("\n", ",\n"),
+    "trailing separators below": lambda study: plain(study).replace("\n", ",\n").replace(",\n", "\n", 1),
+    "blank first column": lambda study: re.sub("(?m)^(?=.)", ",", plain(study)),
+    "row numbers": lambda study: study.reset_index(names="sample").to_csv(),
+    "ids last": lambda study: study.assign(sample=study.index).to_csv(index=False),
+    "totals": lambda study: plain(study) + "Total,1,2,3,4,5\n",
+    "gzip": lambda study: gzip.compress(plain(study).encode()),
+    "bzip2": lambda study: bz2.compress(plain(study).encode()),
+    "xz": lambda study: lzma.compress(plain(study).encode()),
+}
+
+
+@pytest.mark.parametrize("form", SAVED)
+def test_every_form_is_the_same_study(study, save, form):
+    assert_frame_equal(read_matrix(save(SAVED[form](study))).by_sample, study, check_exact=True)
+
+
+@pytest.mark.parametrize("encoding", ["utf_8", "utf_8_sig", "utf_16", "cp1252"])
+@pytest.mark.parametrize("word", ["Malmö", "€", "Ñ", "µl ±"])
+def test_letters_survive(save, encoding, word):
+    text = f"sample,a,b,site\ns1,0.5,1,x\ns2,0.25,2,x\ns3,0.75,3,{word}\n"
+    assert read_matrix(save(text.encode(encoding))).annotations["site"].tolist() == ["x", "x", word]
+
+
+@pytest.mark.parametrize(
+    ("text", "values"),
+    [
+        ("id;a;b\ns;1,234;5,678\n", [1.234, 5.678]),
+        ("id;a;b\ns;1.234;5.678\n", [1.234, 5.678]),
+        ("id;a;b\ns;1.234;5,5\n", [1234, 5.5]),
+        ("id;a;b\ns;1\u00a0234,5;−2\n", [1234.5, -2]),
+        ('id,a,b\ns,"1,234",0.5\n', [1234, 0.5]),
+        ("id,a,b\ns,+.5,5.\n", [0.5, 5]),
+    ],
+)
+def test_number_spellings(save, text, values):
+    assert read_matrix(save(text)).by_sample.to_numpy().tolist() == [values]
+
+
+@pytest.mark.parametrize("text", ['"S1"\n"g1" 5\n"g2" 6\n', ",S1\ng1,5\ng2,6\n", "Plate 2\ngene;S1\ng1;5,0\ng2;6,0\n"])
+def test_a_single_sample(save, text):
+    assert read_matrix(save(text), convention="columns").by_feature.to_dict() == {"S1": {"g1": 5, "g2": 6}}
+
+
+def test_names_with_separators_quotes_and_formulas(save):
+    study = read_matrix(save('id,"a,b","c""d",\'=1+1\n"#1\nx",1,2,3\n#2,4,5,6\n'))
+    assert study.by_sample.columns.tolist() == ["a,b", 'c"d', "=1+1"]
+    assert study.by_sample.index.tolist() == ["#1\nx", "#2"]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("", "empty"),
+        ("\n\n# nothing\n", "empty"),
+        ("id,a,b\n", "no rows below its header"),
+        ("id,a,b\ns1,1,2\ns2,3", r"Line 3 \(row 's2'\) has 2 cells .* column 'a'.* cut off"),
+        ("id,a,b\ns1,1,2\ns2,3,4,5\ns3,6,7\n", "Line 3 .* has 4 cells"),
+        ('id,a,note\ns1,1,"open\ns2,3,x\n', "Line 2 has a quotation mark"),
+        ("id,a,b\ns1,1,2\ns2,1_0,4\n", "row 's2', column 'a', '1_0'"),
+        ('id,a,b\ns1,"1,234",2\ns2,3,4\n', "'1,234'.* decimal mark is unclear"),
+        ("id;a;b\ns1;1.234;2\ns2;3;4\n", "'1.234' could be a decimal mark"),
+        ("id;a;b\ns1;1,5;2,5\ns2;3.5;4\n", "row 's2', column 'a', '3.5'"),
+        ("TP53,12,0\nMYC,3,4\n", "Line 1 holds numbers where the column names should be"),
+        ("0.5,1.5\n2.5,3.5\n", "Add a header row"),
+        (
+            "Well,Sample Name,Target Name,CT\nA1,s1,miR-1,21.5\n",
+            r"row per well.*groupby\(\['Sample Name', 'Target Name",
+        ),
+        (b"\x89PNG\r\n\x1a\n\0\0", "format that cannot be read"),
+        (gzip.compress(b"id,a\ns1,1\n")[:-6], "cut off"),
+    ],
+)
+def test_faults_are_named(save, content, message):
+    path = save(content)
+    with pytest.raises(InputError, match=f"^{re.escape(str(path))}: .*{message}"):
+        read_matrix(path)
+
+
+def test_the_line_that_converts_wells_works(save, tmp_path, monkeypatch):
+    import pandas as pd
+
+    path = save("Well,Sample,Target,Cq\nA1,s1,a,20\nA2,s1,a,22\nA3,s1,b,Undetermined\nA4,s2,a,3\nA5,s2,b,1\n")
+    with pytest.raises(InputError) as error:
+        read_matrix(path)
+    monkeypatch.chdir(tmp_path)
+    eval(str(error.value).partition("In pandas: ")[2], {"pd": pd, "wells": pd.read_csv(path)})
+    assert read_matrix("ct.csv", scale="ct").by_sample.to_numpy().tolist() == [[2**-21, 0], [2**-3, 2**-1]]
+
+
+@pytest.mark.parametrize("name", ["nowhere.csv", "."])
+def test_a_path_that_is_no_file(tmp_path, name):
+    with pytest.raises(InputError, match="cannot be opened"):
+        read_matrix(tmp_path / name)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs /dev/fd")
+def test_a_pipe(study):
+    read, write = os.pipe()
+    os.write(write, plain(study).encode())
+    os.close(write)
+    assert np.array_equal(read_matrix(f"/dev/fd/{read}").by_sample, study)
+    os.close(read)
+
+
+def test_a_small_table_imports_nothing_heavy(study, save):
+    heavy = {"numba", "scipy", "rdata", "h5py", "python_calamine", "charset_normalizer", "psutil"}
+    code = f"import sys, omicport; omicport.read_matrix(sys.argv[1]); print(*{heavy} & sys.modules.keys())"
+    assert subprocess.check_output([sys.executable, "-c", code, save(plain(study))], text=True).split() == []

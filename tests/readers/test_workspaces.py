@@ -1,0 +1,114 @@
+"""Files saved by R and Octave. The scripts that wrote them lie beside them."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from pandas.testing import assert_frame_equal
+
+from omicport import read_matrix
+from omicport.readers.matlab import load_mat
+from omicport.readers.r import load_r
+from omicport_core.errors import InputError
+
+SAMPLES = Path(__file__).with_name("samples")
+FROM_R = pd.DataFrame([[1.5, np.nan, 5], [2, 4, 6]], ["007", "NA"], ["miR-1", "miR-2", "µ"])
+FROM_OCTAVE = FROM_R.set_axis(["miR-1", "miR-2", "let-7a"], axis=1).assign(**{"miR-2": [np.nan, 5], "let-7a": [4.0, 6]})
+
+
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [
+        ("matrix.rds", {}),
+        ("ascii.rds", {}),
+        ("frame.rds", {}),
+        ("text_matrix.rds", {"annotations": ["class"]}),
+        ("workspace.RData", {"select": "frame"}),
+        ("workspace.RData", {"select": "study.counts"}),
+    ],
+)
+def test_r_objects(name, options):
+    assert_frame_equal(read_matrix(SAMPLES / name, **options).by_sample, FROM_R)
+
+
+def test_factors_flags_and_dates_are_annotations():
+    assert read_matrix(SAMPLES / "frame.rds").annotations.to_dict("list") == {
+        "class": ["case", ""],
+        "batch": ["10", "20"],
+        "sick": ["TRUE", ""],
+        "drawn": ["2024-03-01", ""],
+    }
+
+
+def test_a_matrix_without_names():
+    expected = pd.DataFrame([[1, 3], [np.nan, 4]], ["1", "2"], ["Var1", "Var2"], dtype=float)
+    assert_frame_equal(read_matrix(SAMPLES / "bare.rds").by_sample, expected)
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [
+        ("workspace.RData", "'frame', 'study.counts'.*--select"),
+        ("duplicates.rds", "duplicate feature names.*'miR-1'"),
+        ("expression_set.rds", r"ExpressionSet.*saveRDS\(Biobase::exprs\(x\)"),
+    ],
+)
+def test_r_refusals(name, message):
+    with pytest.raises(InputError, match=message):
+        read_matrix(SAMPLES / name)
+
+
+@pytest.mark.usefixtures("matio")
+def test_a_matlab_matrix_finds_its_names():
+    read = read_matrix(SAMPLES / "workspace.mat", annotations=["y"])
+    assert_frame_equal(read.by_sample, FROM_OCTAVE)
+    assert read.annotations.to_dict("list") == {"group": ["case", "case"], "y": ["1", "0"]}
+
+
+@pytest.mark.usefixtures("matio")
+def test_a_sparse_matrix_in_a_struct():
+    with pytest.raises(InputError, match=r"'data\.values', 'other'"):
+        read_matrix(SAMPLES / "struct.mat")
+    read = read_matrix(SAMPLES / "struct.mat", select="data.values")
+    assert_frame_equal(read.by_sample, FROM_OCTAVE.set_axis(["1", "2"]))
+
+
+@pytest.mark.usefixtures("matio")
+def test_names_beside_a_square_matrix_are_ambiguous():
+    with pytest.raises(InputError, match=r"square.*'geneNames'"):
+        read_matrix(SAMPLES / "square.mat")
+
+
+@pytest.mark.parametrize("version", ["v7", "v7.3"])
+@pytest.mark.parametrize("form", ["strings", "table"])
+def test_matlab_strings_and_tables(matio, study, tmp_path, version, form):
+    genes, samples = (
+        np.array(names.tolist(), np.dtypes.StringDType())[:, None] for names in (study.columns, study.index)
+    )
+    variables = {"X": study.T.to_numpy(), "genes": genes, "samples": samples}
+    if form == "table":
+        variables = {"T": study.reset_index(names="sample").astype({"sample": "string"})}
+    matio.save_to_mat(path := str(tmp_path / "study.mat"), variables, version=version)
+    assert_frame_equal(read_matrix(path).by_sample, study)
+
+
+@pytest.mark.parametrize(("name", "load"), [("frame.rds", load_r), ("ascii.rds", load_r), ("workspace.mat", load_mat)])
+def test_a_cut_off_file_is_named(request, save, name, load):
+    if load is load_mat:
+        request.getfixturevalue("matio")
+    content = (SAMPLES / name).read_bytes()
+    assert len(load(SAMPLES / name))
+    with pytest.raises(InputError, match=f"{name}: .*cut off"):
+        load(save(content[:-20], name))
+
+
+@pytest.mark.usefixtures("matio")
+def test_reading_leaves_the_options_of_pandas_alone():
+    code = (
+        "import sys, pandas, omicport; before = pandas.options.future.infer_string; "
+        "omicport.read_matrix(sys.argv[1]); sys.exit(pandas.options.future.infer_string != before)"
+    )
+    assert subprocess.call([sys.executable, "-c", code, SAMPLES / "workspace.mat"]) == 0
