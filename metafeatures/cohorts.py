@@ -91,13 +91,14 @@ class Consensus(Sequence[ConsensusAttractor]):
 
 
 def consensus(
-    scans: Sequence[Scan] | Mapping[Any, Scan], *, top: int = 100, min_overlap: float = 0.5, min_cohorts: int = 2
+    scans: Sequence[Scan] | Mapping[Any, Scan], *, top: int = 100, min_overlap: float = 0.6, min_cohorts: int = 2
 ) -> Consensus:
     """Group the attractors of several cohorts by their top genes, at most one from each cohort.
 
     Two attractors' overlap is the cosine between their ``top`` genes, over those that both cohorts measured. Each gene
     counts by its squared MI, so that the noise that fills a small module's list neither hides a match nor makes one.
-    Groups are merged, the closest first, while their mean overlap is at least ``min_overlap``.
+    The first gene counts no more than the second, since any two lists may share one gene by chance. Groups are merged,
+    the closest first, while their mean overlap is at least ``min_overlap``.
 
     Parameters
     ----------
@@ -118,7 +119,7 @@ def consensus(
     <Consensus of 2 cohorts: 1 attractor, 1 in all>
     """
     by_cohort = _checked_scans(scans)
-    top, min_overlap = whole_number(top, "top", least=1), real_number(min_overlap, "min_overlap", 0.01, 1)
+    top, min_overlap = whole_number(top, "top", least=2), real_number(min_overlap, "min_overlap", 0.01, 1)
     min_cohorts = whole_number(min_cohorts, "min_cohorts", 2, len(by_cohort))
     genes, places, measured = _pooled_genes(by_cohort)
 
@@ -186,7 +187,9 @@ def _overlaps(profiles: list[tuple[Floats, Integers]], cohort_of: Integers, meas
     from scipy.sparse import csr_array
 
     tops = [top_rows(mi, top) for mi, _ in profiles]
-    values = np.concatenate([mi[rows].clip(min=0) ** 2 for (mi, _), rows in zip(profiles, tops, strict=True)])
+    values = np.concatenate(
+        [mi[rows].clip(0, abs(mi[rows[1]])) ** 2 for (mi, _), rows in zip(profiles, tops, strict=True)]
+    )
     columns = np.concatenate([place[rows] for (_, place), rows in zip(profiles, tops, strict=True)])
     weights = csr_array((values, columns, np.cumsum([0, *map(len, tops)])), (len(tops), measured.shape[1]))
     lengths = np.sqrt(weights.power(2) @ measured.T)[:, cohort_of]  # of each, over the genes of the other's cohort

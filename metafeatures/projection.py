@@ -106,7 +106,8 @@ def _gene_lists(signatures: Any, top: int) -> dict[Any, list[str]]:
         genes = signature.top_genes(top).index if _is_attractor(signature) else signature
         if not _is_collection(genes) or not len(genes := list(genes)) or any(isinstance(gene, float) for gene in genes):
             raise InputError(
-                f"Signature {name} must be an attractor, or a list of gene names without gaps. For the result of top_genes, pass its index."
+                f"Signature {name} must be an attractor, or a list of gene names without gaps. "
+                "For the result of top_genes, pass its index."
             )
         lists[name] = list(dict.fromkeys(map(str, genes)))
     return lists

@@ -106,7 +106,9 @@ def convergence(result: Attractor | Sequence[Attractor] | MetafeaturesResult, *,
         steps = np.arange(1, len(changes) + 1), np.maximum(changes, np.finfo(float).eps)
         lines += ax.plot(*steps, label=label(name), marker="." if named else "", **style)
     ax.set(yscale="log", xlabel="Iteration", ylabel="Change")
-    ax.xaxis.set_major_locator(MaxNLocator("auto", integer=True, min_n_ticks=1))
+    ax.xaxis.set_major_locator(MaxNLocator("auto", steps=(1, 2, 5, 10), integer=True, min_n_ticks=1))
+    ax.yaxis.set_major_formatter("{x:.0e}")  # typesetting powers of ten costs more than all the rest
+    ax.minorticks_off()
     if named and lines:
         legend_above(ax, lines)
     return ax

@@ -78,6 +78,12 @@ def test_cohorts_with_nothing_in_common_have_no_consensus(scans):
     assert not consensus([scans["one"], replace(scans["two"], attractors=())])
 
 
+def test_attractors_that_few_samples_make_by_chance_do_not_recur():
+    noise = [scan_attractors(X) for X in np.random.default_rng(5).normal(size=(3, 300, 20))]
+    assert min(map(len, noise)) > 50
+    assert not consensus(noise)
+
+
 def test_names_that_r_respelled_are_matched(scans):
     respelled = replace(scans["two"], genes=scans["two"].genes.str.replace("-", ".").str.lower())
     assert consensus([scans["one"], respelled]).gene_lists(3) == consensus([scans["one"], scans["two"]]).gene_lists(3)
