@@ -1,0 +1,163 @@
+"""Imputation, work across cohorts, the transformer and the reports, each against the plain library calls."""
+
+from functools import partial
+from io import BytesIO
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+from scipy.spatial.distance import cdist
+
+from benchmarks.cohorts import planted_cohort, real_table
+from benchmarks.harness import Row, call_cost, seconds
+from benchmarks.yardstick import StoredBasis
+from metafeatures import (
+    Attractor,
+    MetageneTransformer,
+    Scan,
+    collapse_probes,
+    consensus,
+    knnimpute,
+    mutual_information,
+    project,
+    scan_attractors,
+)
+from omicport.reports import scan_report
+
+_SAMPLED = 300  # a baseline that loops over more genes or gaps than this is timed on so many, and scaled up
+
+
+def rows(quick):
+    genes, samples = (2_000, 100) if quick else (17_814, 590)
+    values, modules = planted_cohort(genes, samples, modules=20 if quick else 60, seed=11)
+    X = pd.DataFrame(values, [f"gene{row}" for row in range(genes)], copy=False)
+    yield from _imputation(values, quick)
+    yield from _probes(X if quick else X.iloc[:, :200])
+    yield from _across_cohorts(X, modules, 3 if quick else 12)
+    yield from _transformer(X, [X.index[module[0]] for module in modules[:3]])
+    yield from _reports()
+
+
+def _row(job, data, ours, baseline_name, baseline_seconds, note=""):
+    shape = f"{data.shape[0]:,} × {data.shape[1]:,}{note}"
+    return Row(job, shape, call_cost(ours), baseline_name, baseline_seconds, 8 * data.size)
+
+
+def _scaled_up(function, items):
+    sample = items[:: max(len(items) // _SAMPLED, 1)]
+    return seconds(lambda: [function(item) for item in sample]) * len(items) / len(sample)
+
+
+def _imputation(values, quick):
+    rng = np.random.default_rng(0)
+    few = np.where(rng.random(values.shape) < 1.6e-4, np.nan, values)  # as in MATLAB's example
+    many = np.where(rng.random(values.shape) < 0.3, np.nan, values)
+    many[::20] = values[::20]
+    cases = {", few NaN": few, ", 30% NaN": many}
+    if not quick:
+        cases |= {", few NaN, column-major": np.asfortranarray(few), ", few NaN, wide": few[:5_000].T}
+    for note, data in cases.items():
+        yield _row(
+            "`knnimpute`, k = 3", data, partial(knnimpute, data, 3), "`cdist` and a loop", _plain_knn(data), note
+        )
+
+
+def _plain_knn(data):
+    missing = np.isnan(data)
+    points = np.ascontiguousarray(data[~missing.any(axis=1)].T)
+
+    def fill(column):
+        distances = cdist(points[[column]], points)[0]
+        order = np.argsort(distances, kind="stable")
+        neighbours = data[missing[:, column]][:, order]
+        near = ~np.isnan(neighbours) & ((~np.isnan(neighbours)).cumsum(axis=1) <= 3)
+        weights = near / np.maximum(distances[order], 1e-300)
+        return np.nansum(weights * neighbours, axis=1) / weights.sum(axis=1)
+
+    columns = np.flatnonzero(missing.any(axis=0))
+    return seconds(lambda: [fill(column) for column in columns[:10]]) * len(columns) / len(columns[:10])
+
+
+def _probes(X):
+    rng = np.random.default_rng(0)
+    codes = rng.integers(len(X), size=3 * len(X))
+    values = X.to_numpy()[codes] + rng.normal(0, 0.5, (len(codes), X.shape[1]))
+    genes, groups = X.index[codes], list(pd.Series(codes).groupby(codes).indices.values())
+
+    def one_gene(agreement, probes):
+        block = values[probes]
+        return block[0] if len(block) == 1 else block[agreement(block, block.sum(axis=0)) >= 0.5].sum(axis=0)
+
+    for method, agreement in {"corr": lambda a, b: np.corrcoef(a, b)[-1, :-1], "mi": mutual_information}.items():
+        plain = _scaled_up(partial(one_gene, agreement), groups)
+        for note, probes in {"": values, ", column-major": np.asfortranarray(values)}.items():
+            ours = partial(collapse_probes, probes, genes, method=method)
+            yield _row(f"`collapse_probes`, {method}", probes, ours, "a loop over genes", plain, note)
+
+
+def _simulated_scan(X, modules, seed):
+    """What a scan of a planted cohort gives, without the minutes that it takes."""
+    rng, attractors = np.random.default_rng(seed), []
+    for module in modules:
+        mi = rng.normal(0, 0.02, len(X))
+        mi[module] += np.linspace(0.8, 0.2, len(module))
+        attractors.append(Attractor(mi, np.zeros(X.shape[1]), X.index, X.columns, (), 5, True, np.zeros(1)))
+    return Scan(tuple(attractors), X.index, X.columns, 5, pd.DataFrame())
+
+
+def _plain_consensus(scans):
+    groups = []
+    for attractor in (each for scan in scans for each in scan):
+        mi = pd.Series(attractor.mi, attractor.genes)
+        top = set(mi.nlargest(100).index)
+        if (group := next((members for genes, members in groups if len(genes & top) >= 8), None)) is None:
+            groups.append((top, group := []))
+        group.append(mi)
+    return [pd.concat(members, axis=1).mean(axis=1).nlargest(10) for _, members in groups]
+
+
+def _across_cohorts(X, modules, cohorts):
+    scans = [_simulated_scan(X, modules, seed) for seed in range(cohorts)]
+    profiles = np.array([each.mi for scan in scans for each in scan])
+    plain = seconds(lambda: _plain_consensus(scans))
+    yield _row("`consensus`", profiles, lambda: consensus(scans), "sets and pandas", plain, f", {cohorts} scans")
+
+    for count in (len(modules), 50 * len(modules)):
+        rng = np.random.default_rng(count)
+        lists = {number: list(X.index[rng.choice(len(X), 50, replace=False)]) for number in range(count)}
+        plain = _scaled_up(lambda genes: X.loc[X.index.intersection(genes)].mean(), list(lists.values()))
+        yield _row("`project`", X, partial(project, X, lists), "`X.loc[genes].mean()`", plain, f", {count:,} lists")
+
+
+def _transformer(X, seeds):
+    def plain_fit():
+        basis = StoredBasis(X.to_numpy())
+        return [basis.cafr_run(X.index.get_loc(seed)) for seed in seeds]
+
+    by_sample, transformer = X.T, MetageneTransformer(seeds)
+    fit = partial(transformer.fit, by_sample)
+    yield _row("`MetageneTransformer.fit`, 3 seeds", by_sample, fit, "the yardstick", seconds(plain_fit))
+    weights = pd.DataFrame(transformer.components_.T, X.index)
+    for table in (by_sample, by_sample[:1]):
+        plain = seconds(lambda table=table: table.notna().all(axis=None) and table[weights.index] @ weights)
+        yield _row(
+            "`MetageneTransformer.transform`",
+            table,
+            partial(transformer.transform, table),
+            "pandas' `notna` and `@`",
+            plain,
+        )
+
+
+def _plain_pictures(count):
+    for _ in range(count):
+        figure = Figure(figsize=(4.8, 2.4), layout="constrained")
+        figure.add_subplot().barh(list("abcdefghij"), range(10))
+        figure.savefig(BytesIO(), format="svg")
+
+
+def _reports():
+    X = real_table("leukemia")
+    report = partial(scan_report, scan_attractors(X), X)
+    plain = seconds(partial(_plain_pictures, report().count("<img")))
+    yield _row("`scan_report`", X, report, "as many plain bar charts", plain)
