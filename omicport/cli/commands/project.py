@@ -1,0 +1,66 @@
+"""``omicport project``."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument
+
+import metafeatures
+from omicport.cli import options
+from omicport.cli.messages import about, say_rows
+from omicport.cli.options import option, output
+from omicport_core.errors import counted, listed
+
+
+def run(
+    signatures: Annotated[
+        Path, Argument(metavar="SIGNATURES", help="A .scan file, a folder from scan, a GMT file or a list of genes.")
+    ],
+    table: options.Table,
+    out: Annotated[Path | None, output("Write the table here, instead of printing it.")] = None,
+    top: Annotated[int, option("N", "The genes to take from each attractor of a scan.", min=1)] = 10,
+    impute: options.Impute = None,
+    probes: options.Probes = None,
+    samples_in: options.SamplesIn = None,
+    select: options.Select = None,
+    id_column: options.IdColumn = None,
+    exclude: options.Exclude = None,
+) -> None:
+    """Measure attractors, or any gene lists, in another cohort.
+
+    A signature's value in a sample is the mean of those of its genes that were measured.
+
+    \b
+    Examples:
+      omicport project breast.scan ovary.tsv -o levels.csv
+      omicport project shared.gmt GSE2034.txt.gz --probes GPL96.txt
+    """
+    from omicport.cli.expression import read_expression
+    from omicport.cli.outputs import check_table_output
+    from omicport.cli.scan_files import SUFFIX, saved_file
+    from omicport.cli.tables import show_or_write
+    from omicport.readers import read_gene_lists
+    from omicport.scans import load_scan
+
+    source = saved_file(signatures)
+    check_table_output(out, [source, table, probes])
+    wanted: Any
+    if source.suffix.lower() == SUFFIX:
+        wanted = load_scan(source)
+        genes = wanted.genes
+    else:
+        wanted = read_gene_lists(source)
+        genes = [gene for names in wanted.values() for gene in names]
+    expression = read_expression(table, options.reading(samples_in, select, id_column, exclude), impute, probes, genes)
+    with about(table):
+        projection = metafeatures.project(expression, wanted, top=top)
+
+    coverage = projection.coverage
+    partial = coverage[coverage["found"] < coverage["genes"]].sort_values("found", kind="stable")
+    say_rows(
+        f"Found {coverage['found'].sum():,} of the {counted(coverage['genes'].sum(), 'gene')} in "
+        f"{counted(len(coverage), 'signature')}{':' if len(partial) else '.'}",
+        (f"{row.Index}: {row.found} of {row.genes}, lacking {listed(row.missing)}" for row in partial.itertuples()),
+        len(partial),
+    )
+    show_or_write(projection.scores.T.rename_axis("sample"), out)

@@ -1,0 +1,95 @@
+"""``omicport scan``."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Option
+
+import metafeatures
+from omicport.cli import options
+from omicport.cli.messages import GENES_IN_A_LINE, about, progress_bar, say, say_rows
+from omicport.cli.options import option, output
+from omicport_core.errors import InputError, counted
+
+_ALPHA = 5.0
+
+
+def run(
+    table: options.Table,
+    out: Annotated[
+        list[Path] | None,
+        output("NAME.scan to save it, NAME.html for a report, NAME.csv, or a folder for all three. Repeatable.", "OUT"),
+    ] = None,
+    alpha: options.Alpha = _ALPHA,
+    rank_based: Annotated[bool, Option("--rank-based", help="Compare ranks.")] = False,
+    genome: Annotated[
+        Path | None, option("FILE", "Find amplicons instead, by this table of gene, chromosome and start.")
+    ] = None,
+    top: Annotated[int, option("N", "The genes to list for each attractor.", min=1)] = 10,
+    impute: options.Impute = None,
+    probes: options.Probes = None,
+    samples_in: options.SamplesIn = None,
+    select: options.Select = None,
+    id_column: options.IdColumn = None,
+    exclude: options.Exclude = None,
+    jobs: options.Jobs = None,
+    scheduler: options.Scheduler = None,
+) -> None:
+    """Find every attractor in a cohort. A scan that is stopped resumes.
+
+    \b
+    Examples:
+      omicport scan tumours.tsv -o tumours
+      omicport scan GSE2034.txt.gz --probes GPL96.txt --impute 3 -o a.scan
+      omicport scan tumours.tsv --genome positions.csv -o amplicons.csv
+    """
+    from omicport.cli import scan_files
+    from omicport.cli.expression import read_expression
+    from omicport.cli.outputs import check_outputs, write_all
+    from omicport.cli.tables import show_or_write
+    from omicport.cli.workers import resumable, workers
+    from omicport.readers import read_genome
+
+    if genome and (rank_based or scheduler or alpha != _ALPHA):
+        raise InputError(
+            "--genome sets its own α and runs on this machine. Drop --alpha, --rank-based and --scheduler."
+        )
+    paths = scan_files.paths_for(out or [], local=genome is not None)
+    check_outputs(paths, [table, probes, genome])
+    positions = None if genome is None else read_genome(genome)
+
+    with workers(jobs, scheduler) as n_jobs:
+        reading = options.reading(samples_in, select, id_column, exclude)
+        expression = read_expression(table, reading, impute, probes, () if positions is None else positions.index)
+        if positions is not None:
+            with about(table), progress_bar("Seeds") as progress:
+                regions = metafeatures.scan_local_attractors(expression, positions, n_jobs=n_jobs, progress=progress)
+            lines = (_line(region.cytoband, region.score, region.genes) for region in regions)
+            say_rows(f"{counted(len(regions), 'region')}, best first:", lines, len(regions))
+            return show_or_write(scan_files.region_table(regions, top), *paths)
+
+        method: dict[str, Any] = {"alpha": alpha, "rank_based": rank_based}
+        with resumable("scan", table, out[0] if out else None, expression, method) as journal:
+            with about(table), progress_bar("Seeds") as progress:
+                scan = metafeatures.scan_attractors(
+                    expression, **method, n_jobs=n_jobs, progress=progress, journal=journal
+                )
+            _summarise(scan)
+            if not paths:
+                return show_or_write(scan.to_frame(top))
+            inputs = options.given(table=table, probes=probes)
+            used = options.given(**reading, impute=impute, rank_based=rank_based)
+            write_all(scan_files.writers_for(scan, paths, top, expression, inputs, used))
+
+
+def _summarise(scan: "metafeatures.Scan") -> None:
+    outcomes = ", ".join(f"{count:,} {outcome}" for outcome, count in scan.seeds["outcome"].value_counts().items())
+    say(f"Seeds: {outcomes}.")
+    ranked = sorted(enumerate(scan), key=lambda each: -each[1].strength)
+    lines = (_line(f"attractor {number}", found.strength, found.top_genes().index) for number, found in ranked)
+    heading = f"{counted(len(scan), 'attractor')}, strongest first:" if scan else "No attractor. Try a lower --alpha."
+    say_rows(heading, lines, len(scan))
+
+
+def _line(name: str, strength: float, genes: Any) -> str:
+    return f"{name} ({strength:.2f}): {', '.join(genes[:GENES_IN_A_LINE])}"

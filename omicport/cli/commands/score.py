@@ -1,0 +1,47 @@
+"""``omicport score``."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument
+
+import involbp
+import omicport
+from omicport.cli import options
+from omicport.cli.messages import say
+from omicport.cli.options import output
+from omicport_core.errors import counted, listed
+
+
+def run(
+    model: Annotated[Path, Argument(metavar="MODEL", help="A .json or .rds model, from omicport fit or from R.")],
+    table: options.Table,
+    out: Annotated[Path | None, output("Write the scores here, instead of printing them.")] = None,
+    partial_panel: options.PartialPanel = False,
+    scale: options.Scale = None,
+    samples_in: options.SamplesIn = None,
+    select: options.Select = None,
+    id_column: options.IdColumn = None,
+    exclude: options.Exclude = None,
+) -> None:
+    """Score samples with an inv-olbp model.
+
+    A score above 0 is on the cases' side. The flag column marks samples whose score cannot be trusted.
+
+    \b
+    Examples:
+      omicport score model.json plate.xlsx
+      omicport score model.rds qpcr.csv --scale ct -o scores.csv
+    """
+    from omicport.cli.outputs import check_table_output
+    from omicport.cli.studies import read_abundances
+    from omicport.cli.tables import show_or_write
+
+    check_table_output(out, [model, table])
+    fitted = omicport.load_model(model)
+    reading = options.reading(samples_in, select, id_column, exclude) | {"scale": scale, "features": fitted.order_perm}
+    abundances = read_abundances(table, reading).by_sample
+    scores = involbp.score_panel(fitted, abundances, partial_panel=partial_panel, name=str(table))
+    if len(flagged := scores.index[scores["flag"] != ""]):
+        say(f"Warning: {counted(len(flagged), 'score')} cannot be trusted; see the flag column: {listed(flagged)}.")
+    show_or_write(scores.rename_axis("sample"), out)

@@ -1,0 +1,61 @@
+"""From a file to the genes × samples matrix that the attractor commands work on."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+import metafeatures
+from omicport.cli.messages import about, say
+from omicport.cli.options import Reading
+from omicport.readers import ProbeMap, read_matrix, read_probe_map
+from omicport_core.errors import InputError, counted, listed
+from omicport_core.names import match_names
+
+
+def read_expression(
+    path: Path, reading: Reading, impute: int | None, probes: Path | None = None, genes: Iterable[str] = ()
+) -> pd.DataFrame:
+    """``genes`` are names that are expected, which tell which way round the table is."""
+    probe_map = None if probes is None else read_probe_map(probes)
+    expected = genes if probe_map is None else probe_map.genes.index
+    study = read_matrix(path, **reading, some_features=expected, convention="columns", allow_missing=bool(impute))
+    say(study.description)
+    if study.covariates:
+        say(f"Warning: {listed(study.covariates, 20)} will be used as genes. Drop what is not one with --exclude.")
+    with about(path):
+        expression = _imputed(study.by_feature, impute) if impute else study.by_feature
+        return expression if probe_map is None else _collapsed(expression, probe_map)
+
+
+def _imputed(expression: pd.DataFrame, neighbours: int) -> pd.DataFrame:
+    gaps = np.isnan(expression.to_numpy()).sum(axis=1)
+    if (empty := gaps == expression.shape[1]).any():
+        say(f"Dropped {counted(empty.sum(), 'feature')} with no value at all: {listed(expression.index[empty])}.")
+        expression = expression[~empty]
+    if not (missing := gaps[~empty].sum()):
+        return expression
+    filled = metafeatures.knnimpute(expression, neighbours)
+    say(f"Imputed {counted(missing, 'missing value')} from the {counted(neighbours, 'nearest sample')}.")
+    return filled
+
+
+def _collapsed(expression: pd.DataFrame, probe_map: ProbeMap) -> pd.DataFrame:
+    positions = match_names(expression.index, probe_map.genes.index)
+    mapped = positions >= 0
+    if not mapped.any():
+        raise InputError(
+            f"none of its probes ({listed(expression.index, 3)}) has a gene in the map, which names "
+            f"{listed(probe_map.genes.index, 3)}. Give --probes the table of this platform."
+        )
+    genes = pd.Series(probe_map.genes.to_numpy()[positions[mapped]], expression.index[mapped])
+    collapsed = metafeatures.collapse_probes(expression[mapped], genes)
+    others = expression.index[~mapped]
+    several = np.count_nonzero(match_names(others, probe_map.with_several) >= 0)
+    say(
+        f"Collapsed {counted(len(genes), 'probe')} to {counted(len(collapsed), 'gene')}. "
+        f"Dropped {counted(len(others) - several, 'probe')} with no gene, {several:,} with several, and "
+        f"{counted(genes.nunique() - len(collapsed), 'gene')} whose probes are constant or disagree."
+    )
+    return collapsed

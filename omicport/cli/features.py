@@ -1,0 +1,66 @@
+"""Choosing which numeric columns are features, so that a patient's age does not become one unseen."""
+
+from collections import Counter
+from collections.abc import Sequence
+from fnmatch import fnmatchcase
+
+import numpy as np
+import pandas as pd
+
+from omicport.cli.messages import say
+from omicport.readers import Study
+from omicport_core.errors import InputError, counted, listed
+from omicport_core.labelled import Flags
+from omicport_core.names import match_names, nearest_names
+
+_FEW = 0.2
+_STEM_LENGTH = 2
+_SAMPLES_TO_INSPECT = 64
+
+
+def chosen_features(study: Study, patterns: Sequence[str]) -> Flags:
+    """Flag the columns that the user's patterns match or, with none, all that can pass for measurements."""
+    names = study.by_sample.columns
+    if patterns:
+        return _matching(names, patterns)
+    if study.covariates:
+        say(f"Left out as facts about the samples: {listed(study.covariates, 20)}. To keep them, add --features '*'.")
+    used = ~names.isin(study.covariates)
+    if used.any() and len(odd := names[used][_unlike_the_rest(study.by_sample.iloc[:_SAMPLES_TO_INSPECT, used])]):
+        say(f"Warning: unlike the other features, yet used: {listed(odd, 20)}. Drop what is not one with --exclude.")
+    return used
+
+
+def described(features: pd.Index) -> str:
+    """Both ends are shown, because that is where a spreadsheet has its other columns."""
+    shown = listed(features, 6) if len(features) <= 6 else f"{listed(features[:3])} … {listed(features[-3:])}"
+    return f"{counted(len(features), 'feature')}: {shown}"
+
+
+def _matching(names: pd.Index, patterns: Sequence[str]) -> Flags:
+    matched = np.zeros(len(names), dtype=bool)
+    distinct = pd.Index(patterns, dtype=object).unique()
+    for pattern, position in zip(distinct, match_names(distinct, names), strict=True):
+        found = [position] if position >= 0 else [at for at, name in enumerate(names) if fnmatchcase(name, pattern)]
+        if not found:
+            nearest = nearest_names(pattern, names)
+            advice = (
+                f"Did you mean {listed(nearest)}?" if nearest else f"The features are named like {listed(names, 3)}."
+            )
+            raise InputError(f"--features asks for {pattern!r}, which is neither a feature nor a file. {advice}")
+        matched[found] = True
+    return matched
+
+
+def _unlike_the_rest(values: pd.DataFrame) -> Flags:
+    """Columns that lack the prefix that nearly all share, or that hold whole numbers where nearly none do."""
+    stems = [name[:_STEM_LENGTH].casefold() for name in values.columns.tolist()]
+    [(usual, _)] = Counter(stems).most_common(1)
+    numbers = values.to_numpy()
+    whole = (numbers == numbers.round()).all(axis=0)
+    return _if_few(np.array(stems) != usual) | (_if_few(whole) & numbers.any(axis=0))
+
+
+def _if_few(flags: Flags) -> Flags:
+    """A trait that many columns have is how this table is, and sets none of them apart."""
+    return flags & (flags.mean() <= _FEW)

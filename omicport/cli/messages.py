@@ -1,0 +1,76 @@
+"""What a command says while it works. All of it goes to standard error, which leaves standard output to results."""
+
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from itertools import islice
+
+from omicport_core.errors import InputError
+
+Progress = Callable[[int, int], None]
+
+GENES_IN_A_LINE = 6
+_ROWS_SHOWN = 8
+# The library words its advice for Python callers.
+_COMMAND_TERMS = {
+    "see .starts for the rows, or pass ReturnUnique=False": "add --no-return-unique to keep every result",
+    "partial_panel=True": "--partial-panel",
+    "pass 2 ** -Ct": "add --scale ct",
+    "the shared ones.": "the shared ones: add --shared-with TABLE to fit or validate.",
+    "MaxIter": "--max-iter",
+    "scan_attractors": "omicport scan",
+}
+
+
+def say(message: str) -> None:
+    """Print a message. Control characters, which a name from a file may hold, are shown instead of obeyed."""
+    shown = (letter if letter.isprintable() or letter == "\n" else ascii(letter)[1:-1] for letter in message)
+    print("".join(shown), file=sys.stderr, flush=True)
+
+
+def say_rows(heading: str, rows: Iterable[str], total: int) -> None:
+    """Print the first few of ``total`` results."""
+    more = [f"… and {total - _ROWS_SHOWN:,} more"] if total > _ROWS_SHOWN else []
+    say("\n  ".join([heading, *islice(rows, _ROWS_SHOWN), *more]))
+
+
+def in_command_terms(message: object) -> str:
+    text = str(message)
+    for python, command in _COMMAND_TERMS.items():
+        text = text.replace(python, command)
+    return text
+
+
+@contextmanager
+def about(source: object) -> Iterator[None]:
+    """Name the file in the errors of functions that were given only its values."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{source}: {error}") from error
+
+
+@contextmanager
+def progress_bar(description: str) -> Iterator[Progress | None]:
+    """Yield a ``progress(done, total)`` callback that draws a bar with the time remaining, if there is a terminal."""
+    if not sys.stderr.isatty():
+        yield None
+        return
+    from rich import progress
+    from rich.console import Console
+
+    console = Console(stderr=True)
+    columns = (description, progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeElapsedColumn())
+    remaining = ("elapsed,", progress.TimeRemainingColumn(), "left")
+    with progress.Progress(*columns, *remaining, console=console, transient=True, refresh_per_second=4) as bar:
+        console.show_cursor()  # Ctrl-C ends the process before a hidden cursor could be put back
+        task = bar.add_task(description, total=None)
+
+        def advance(done: int, total: int) -> None:
+            # The first report may include resumed work, which would pass for speed.
+            draw = bar.reset if bar.tasks[0].total is None else bar.update
+            start = bar.tasks[0].start_time
+            draw(task, completed=done, total=total)
+            bar.tasks[0].start_time = start
+
+        yield advance

@@ -1,0 +1,80 @@
+"""The result of ``metafeatures`` as tables, or as a MAT-file with MATLAB's names."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import pandas as pd
+
+from metafeatures.attractors import top_rows
+from metafeatures.matlab_result import MetafeaturesResult
+from omicport.cli.matlab import LARGEST_VARIABLE, cells, doubles, mat_writer
+from omicport.cli.messages import GENES_IN_A_LINE, say
+from omicport.cli.outputs import TABLE_SUFFIXES, Writer, is_folder, require_suffix
+from omicport.cli.tables import table_writer
+from omicport_core.errors import InputError, counted
+
+_TABLES = ("M", "W", "top_genes", "runs")
+_TOP_GENES = 100
+
+
+def paths_for(output: Path) -> list[Path]:
+    """The files that ``-o`` stands for: a MAT-file, or the four tables."""
+    if is_folder(output):
+        return [output / f"{name}.csv" for name in _TABLES]
+    require_suffix(output, (".mat", *TABLE_SUFFIXES), "the result, unless it is a folder,")
+    if output.suffix.lower() == ".mat":
+        return [output]
+    return [output, *(output.with_suffix(f".{name}{output.suffix}") for name in _TABLES[1:])]
+
+
+def writers_for(result: MetafeaturesResult, paths: list[Path]) -> dict[Path, Writer]:
+    if len(paths) == 1:
+        return {paths[0]: _mat_file(result, paths[0])}
+    weights = pd.DataFrame(result.W, result.genes.rename("gene"), result.starts, copy=False)
+    runs = result.runs.assign(metafeature=result.runs["metafeature"].map(dict(enumerate(result.starts))))
+    tables = (metagenes(result), weights, _top_genes(result), runs)
+    return {path: table_writer(table) for path, table in zip(paths, tables, strict=True)}
+
+
+def metagenes(result: MetafeaturesResult) -> pd.DataFrame:
+    """``M``, with each row named after its start."""
+    return pd.DataFrame(result.M, pd.Index(result.starts, name="metafeature"), result.samples, copy=False)
+
+
+def summaries(result: MetafeaturesResult) -> Iterator[str]:
+    """A line about each metafeature."""
+    for start, weights in zip(result.starts, result.W.T, strict=True):
+        yield f"from {start}: {', '.join(result.genes[top_rows(weights, GENES_IN_A_LINE)])}"
+
+
+def _top_genes(result: MetafeaturesResult) -> pd.DataFrame:
+    """The head of ``GSorted`` with the weights, as a tidy table, without sorting all of ``W``."""
+    genes = result.genes.tolist()
+    rows = [
+        (start, rank, genes[row], weights[row])
+        for start, weights in zip(result.starts, result.W.T, strict=True)
+        for rank, row in enumerate(top_rows(weights, _TOP_GENES).tolist(), 1)
+    ]
+    return pd.DataFrame(rows, columns=["metafeature", "rank", "gene", "weight"])
+
+
+def _mat_file(result: MetafeaturesResult, path: Path) -> Writer:
+    if max(result.M.nbytes, result.W.nbytes) > LARGEST_VARIABLE:
+        raise InputError(
+            f"{path} cannot hold {counted(len(result.M), 'metafeature')}: a MAT-file's variables end at 2 GB. "
+            f"Run this again with -o {path.with_suffix('')} for tables; the search will not be repeated."
+        )
+    genes = result.genes.tolist()
+    variables = {
+        "M": doubles(result.M),
+        "W": doubles(result.W),
+        "GSorted": cells(genes, result.GSortedInd),
+        "GSortedInd": doubles(result.GSortedInd, plus=1),
+        "G": cells(genes),
+        "Samples": cells(result.samples.tolist()),
+        "Starts": cells(result.starts),
+    }
+    if variables["GSorted"].size > LARGEST_VARIABLE:
+        del variables["GSorted"]
+        say("Warning: GSorted is left out, since a MAT-file's variables end at 2 GB. It is G(GSortedInd).")
+    return mat_writer(variables)

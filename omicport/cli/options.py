@@ -1,0 +1,82 @@
+"""The options that several commands share."""
+
+import csv
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from typer import Argument, Option
+
+Reading = dict[str, Any]
+
+
+def option(metavar: str, help: str, *names: str, **settings: Any) -> Any:
+    return Option(*names, metavar=metavar, help=help, **settings)
+
+
+def output(help: str, metavar: str = "FILE") -> Any:
+    return option(metavar, help, "--out", "-o")
+
+
+def names_in(values: Iterable[str] | None) -> list[str]:
+    """Names from an option that may be repeated or hold commas. A name with a comma in it is quoted, as in CSV.
+
+    >>> names_in(["age, bmi", '"1,3-BPG"'])
+    ['age', 'bmi', '1,3-BPG']
+    """
+    rows = csv.reader("\n".join(values or ()).splitlines(), skipinitialspace=True)
+    return [name.strip() for row in rows for name in row if name.strip()]
+
+
+def reading(samples_in: str | None, select: str | None, id_column: str | None, exclude: list[str] | None) -> Reading:
+    """The arguments of ``read_matrix`` that every command offers."""
+    return {"samples_in": samples_in, "select": select, "id_column": id_column, "exclude": names_in(exclude)}
+
+
+def given(**values: object) -> dict[str, str]:
+    """The options that were used, for a report to record.
+
+    >>> given(id_column="gene", exclude=["a", "b"], impute=None)
+    {'id column': 'gene', 'exclude': 'a, b'}
+    """
+    return {
+        name.replace("_", " "): ", ".join(value) if isinstance(value, list) else str(value)
+        for name, value in values.items()
+        if value
+    }
+
+
+ScaleName = Literal["log2", "log10", "ct"]
+Direction = Literal["rows", "columns"]
+
+Table = Annotated[
+    Path, Argument(metavar="TABLE", help="CSV, TSV, Excel, R, MATLAB, GEO series matrix, GCT, h5ad or Parquet.")
+]
+SamplesIn = Annotated[Direction | None, Option(help="Where the samples are.")]
+Select = Annotated[str | None, option("NAME", "The sheet, variable or layer to read.")]
+IdColumn = Annotated[str | None, option("COLUMN", "The column that names the rows.")]
+Exclude = Annotated[list[str] | None, option("A,B", "Samples or features to leave out.")]
+Scale = Annotated[ScaleName | None, Option(help="What the file holds, if not linear abundances.")]
+Impute = Annotated[int | None, option("K", "Fill missing values from the K nearest samples.", min=1)]
+Probes = Annotated[Path | None, option("MAP", "Collapse probes to genes by a GEO platform table, or two columns.")]
+
+Label = Annotated[str, option("COLUMN", "The column, or GEO characteristic, that holds the classes.")]
+Labels = Annotated[Path | None, option("FILE", "A sample sheet to take that column from, matched by id.")]
+Case = Annotated[list[str] | None, option("VALUE", "The label of the cases, unless it is 1. Repeatable.")]
+Control = Annotated[
+    list[str] | None, option("VALUE", "The label of the controls; other samples are left out. Repeatable.")
+]
+Features = Annotated[str | None, option("FILE|A,B", "Use only these features. A * stands for any text, as in 'hsa-*'.")]
+SharedWith = Annotated[Path | None, option("TABLE", "Use only the features that this table has too.")]
+
+Neighbors = Annotated[int, option("P", "Neighbours on the circle: 2, 4, 6 or 8.")]
+MinFeatures = Annotated[int | None, option("N", "The fewest features on which the model may score.", min=1)]
+Eps = Annotated[float, option("X", "The floor on a bin's standard deviation.")]
+Alpha = Annotated[float, option("X", "A higher power gives more, and smaller, gene sets.", min=0)]
+RandomSeed = Annotated[int, option("N", "The same seed gives the same result.", min=0)]
+
+Jobs = Annotated[int | None, option("N", "Use at most N cores, instead of all.", "--jobs", "-j", min=1)]
+Scheduler = Annotated[str | None, option("ADDRESS", "Run on the Dask cluster at this address.")]
+PartialPanel = Annotated[
+    bool, Option("--partial-panel", help="Score a table that lacks some of the model's features, as R does.")
+]

@@ -1,0 +1,98 @@
+"""Where results go: checked before the work starts, and written whole or not at all."""
+
+import os
+import signal
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from tempfile import TemporaryFile
+
+from omicport.atomic import atomic_path
+from omicport.cli.messages import say
+from omicport_core.errors import InputError
+
+Writer = Callable[[Path], object]
+
+TABLE_SUFFIXES = (".csv", ".tsv", ".txt")
+
+
+def is_folder(path: Path) -> bool:
+    """Whether ``-o`` names a folder, for a command that has several results."""
+    return path.is_dir() or not path.suffix
+
+
+def require_suffix(path: Path, suffixes: Collection[str], what: str) -> None:
+    """Refuse a name that promises another format than the one that would be written."""
+    if path.suffix.lower() not in suffixes:
+        *others, last = filter(None, suffixes)
+        choices = f"{', '.join(others)} or {last}" if others else last
+        raise InputError(f"{path}: the name of {what} must end in {choices}. Give -o such a name.")
+
+
+def check_table_output(output: Path | None, inputs: Iterable[Path | None]) -> None:
+    """For a command whose one result is a table."""
+    if output is not None:
+        require_suffix(output, ("", *TABLE_SUFFIXES), "a table")
+        check_outputs([output], inputs)
+
+
+def check_outputs(outputs: Iterable[Path], inputs: Iterable[Path | None]) -> None:
+    """Refuse now what could not be written later, and any output that is an input under whatever name."""
+    sources = [source for source in inputs if source and source.exists()]
+    targets = set()
+    for output in outputs:
+        if (target := output.resolve()) in targets:
+            raise InputError(f"{output} would be written twice. Give each output a name of its own.")
+        targets.add(target)
+        if target.exists() and not target.is_file():
+            raise InputError(f"{output} exists and is not an ordinary file. Give the name of a file to write.")
+        if target.exists() and (source := next(filter(target.samefile, sources), None)):
+            raise InputError(f"Writing {output} would overwrite the input {source}. Give -o another name.")
+        try:
+            TemporaryFile(dir=next(filter(Path.exists, target.parents))).close()
+        except OSError as error:
+            raise InputError(f"{output} cannot be written: {error.strerror}. Give -o another folder.") from None
+
+
+def write_all(writers: Mapping[Path, Writer]) -> None:
+    """Call each writer with a scratch path. The files take their real names only once all of them are whole."""
+    with _interruptible(), ExitStack() as pending:
+        for path, write in writers.items():
+            pending.enter_context(_folders(path))
+            scratch = pending.enter_context(atomic_path(path))
+            try:
+                write(scratch)
+            except InputError as error:  # the library's own writers name the path that they were given
+                raise InputError(str(error).replace(str(scratch), str(path))) from error
+            with scratch.open("rb+") as written:
+                os.fsync(written.fileno())  # some file systems admit only now that they are full
+    say(f"Wrote {', '.join(map(str, writers))}.")
+
+
+def text_writer(text: str) -> Writer:
+    return lambda path: path.write_text(text, encoding="utf-8", errors="replace")
+
+
+@contextmanager
+def _folders(path: Path) -> Iterator[None]:
+    """Make the folders that lead to ``path``, and remove those that stay empty."""
+    missing = [folder for folder in path.parents if not folder.exists()]
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        yield
+    finally:
+        for folder in missing:
+            with suppress(OSError):
+                folder.rmdir()
+
+
+@contextmanager
+def _interruptible() -> Iterator[None]:
+    """Have Ctrl-C unwind the stack, which removes the scratch files, instead of ending the process on the spot."""
+    if abrupt := signal.getsignal(signal.SIGINT) is signal.SIG_DFL:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        if abrupt:
+            signal.signal(signal.SIGINT, signal.SIG_DFL)
