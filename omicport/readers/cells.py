@@ -3,11 +3,13 @@
 import datetime
 import math
 import re
-from collections.abc import Iterable
-from itertools import islice
+from collections.abc import Iterable, Sequence
+from itertools import chain, islice, zip_longest
 
 import numpy as np
 import pandas as pd
+
+from omicport_core.errors import InputError
 
 MISSING = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "null"})
 UNDETECTED = frozenset({"undetermined", "undet.", "no ct", "no cq"})
@@ -24,6 +26,8 @@ _TO_PYTHON = {
 _STANDS_FOR_NUMBER = re.compile(
     r"[<>≤≥].*|\([\d.,]+\)|[\d.,]+ ?[-%*]|#[\w/]+[!?]|n\.?d\.?|b?(lod|loq|lq|dl)|not detected", re.IGNORECASE
 )
+_INFINITY = re.compile(r"[-+]?inf(inity)?")
+_THREE_DECIMALS = re.compile(r"[-+]?\d{1,3}[.,]\d{3}")
 _ENOUGH_EVIDENCE = 25
 
 
@@ -58,7 +62,7 @@ def number_in(text: str, mark: str | None) -> float | None:
     """
     if (word := text.casefold()) in MISSING:
         return math.nan
-    if word.lstrip("+-") in ("inf", "infinity") and word[1] not in "+-":
+    if _INFINITY.fullmatch(word):
         return float(word)
     if mark is None:
         marks = _marks_of(text)
@@ -85,9 +89,23 @@ def stands_for_number(text: str) -> bool:
     return text.casefold() in UNDETECTED or bool(_STANDS_FOR_NUMBER.fullmatch(text)) or is_number(text)
 
 
-def decimal_mark(cells: Iterable[object]) -> str | None:
-    """The mark that most of the first telling cells have, or None. "1,5" and "0.125" tell; "1,234" does not."""
-    marked = (cell.strip() for cell in cells if isinstance(cell, str) and ("." in cell or "," in cell))
+def find_mark(rows: Sequence[Iterable[object]], separator: str | None = None) -> str | None:
+    """The decimal mark of a table's first rows, or None if they show none. "1,5" and "0.125" tell; "1,234" does not."""
+    marked = (cell.strip() for cell in chain(*rows) if isinstance(cell, str) and ("." in cell or "," in cell))
     telling = (marks[0] for cell in marked if len(cell) > 1 and len(marks := _marks_of(cell)) == 1)
-    votes = list(islice(telling, _ENOUGH_EVIDENCE))
-    return max(".,", key=votes.count) if votes else None
+    if votes := list(islice(telling, _ENOUGH_EVIDENCE)):
+        return max(".,", key=votes.count)
+    if separator in (None, ","):
+        return None
+    # A spreadsheet that separates cells in another way may put points between thousands: "1.234" above "567".
+    columns = zip_longest(*rows, fillvalue="") if len(rows) > 2 or separator != ";" else [chain(*rows)]
+    cells = [[str(cell).strip() for cell in column] for column in columns]
+    for column in cells:
+        unclear = next((cell for cell in column if _THREE_DECIMALS.fullmatch(cell)), None)
+        if unclear and any(cell.isdigit() and len(cell) in (2, 3) for cell in column):
+            raise InputError(
+                f"The mark in {unclear!r} could be a decimal mark or stand between thousands. "
+                "Save the numbers without thousands marks, and all with the same number of decimals."
+            )
+    commas = any("," in cell and _THREE_DECIMALS.fullmatch(cell) for cell in chain(*cells))
+    return "," if commas and separator == ";" else None

@@ -15,8 +15,6 @@ from omicport_core.labelled import Flags, Floats
 Scale = Literal["log2", "log10", "ct"]
 Place = Callable[[int, int], str]  # names a cell as it lies in the file
 
-_EXCEL_DAYS = range(36_526, 51_136)  # the years 2000 to 2039
-
 
 def check_names(names: pd.Index, noun: str, line: str, advice: str) -> None:
     """Each sample or feature, which is a ``line`` of the file, has a name of its own."""
@@ -32,13 +30,7 @@ def check_names(names: pd.Index, noun: str, line: str, advice: str) -> None:
 
 
 def refuse_dates(features: pd.Index) -> None:
-    """Excel turns MARCH1 and SEPT2 into dates, which it shows as such or as counts of days."""
-    names = features.tolist()
-    dates = list(filter(vocabulary.DATE.fullmatch, names))
-    numbers = [name for name in names if name.isdecimal()]
-    if 2 * len(numbers) < len(names) and all(len(name) == 5 and int(name) in _EXCEL_DAYS for name in numbers):
-        dates += numbers
-    if 0 < len(dates) < len(names):
+    if dates := vocabulary.dates_among(features.tolist()):
         raise InputError(
             f"{counted(len(dates), 'feature name is a date', 'feature names are dates')}: {listed(dates)}. Excel does "
             "that to genes such as MARCH1 and SEPT2. Restore the names from the source, importing them as text, "

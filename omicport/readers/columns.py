@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from omicport.readers.cells import decimal_mark, text_of
+from omicport.readers.cells import find_mark, text_of
 from omicport.readers.ids import rows_of, text_columns
 from omicport.readers.table import Axis, Request, Table, Words, settle
 
@@ -40,5 +40,5 @@ def from_columns(
             values[:, target] = columns[position]
     cells = np.array([texts[kept[target]] for target in worded], dtype=object).ravel()
     places = np.tile(np.arange(height), len(worded)), np.repeat(np.array(worded, dtype=np.intp), height)
-    words = settle(values, Words(*places, cells), decimal_mark(cells))
+    words = settle(values, Words(*places, cells), find_mark([cells]))
     return Table(values, rows_of(names, {column: columns[column] for column in notes}, ids), Axis(names[kept]), words)

@@ -2,11 +2,11 @@
 
 from array import array
 from collections.abc import Iterable, Iterator
-from itertools import chain, compress
+from itertools import compress
 
 import numpy as np
 
-from omicport.readers.cells import decimal_mark, is_number, text_of
+from omicport.readers.cells import find_mark, text_of
 from omicport.readers.header import Header, find_header, is_filler
 from omicport.readers.ids import refuse_data_as_header, rows_of, text_columns
 from omicport.readers.table import Axis, Request, Table, Words, settle
@@ -28,7 +28,7 @@ class Grid:
         self._numeric = np.ones(len(header.names), dtype=bool)
         self._numeric[self._text_columns] = False
         self._named_width = max(np.flatnonzero(header.names != ""), default=0) + 1
-        self._mark = self._find_mark()
+        self._mark = find_mark([list(compress(cells, self._numeric)) for _, cells in header.first_rows], separator)
         self._values = array("d")
         self._notes: list[object] = []  # the text columns, row by row
         self._word_places, self._words = array("q"), list[str]()
@@ -111,24 +111,6 @@ class Grid:
                 f"line {self._header.line:,} has {width:,}{column}. {cause}: mend the line, or save the file again."
             )
         return cells[:width] + [""] * (width - len(cells))
-
-    def _find_mark(self) -> str | None:
-        def cells() -> Iterator[object]:
-            return chain.from_iterable(compress(cells, self._numeric) for _, cells in self._header.first_rows)
-
-        if (mark := decimal_mark(cells())) or self._separator != ";":
-            return mark
-        # Semicolons come with decimal commas, and then a point stands between thousands. Only if every number has
-        # the same three digits after its mark is that mark surely a decimal one.
-        numbers = [cell for cell in map(text_of, cells()) if is_number(cell)]
-        marked = {mark: [cell for cell in numbers if mark in cell] for mark in ".,"}
-        for mark, found in marked.items():
-            if found and len(found) < len(numbers):
-                raise InputError(
-                    f"The {mark!r} in {found[0]!r} could be a decimal mark or stand between thousands. "
-                    "Save the numbers without thousands marks, and all with the same number of decimals."
-                )
-        return "." if marked["."] else "," if marked[","] else None
 
 
 def read_delimited(

@@ -1,6 +1,7 @@
 """The small tables that go with a matrix: sample sheets, probe maps, gene positions and gene lists."""
 
 import re
+import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
@@ -11,10 +12,10 @@ import pandas as pd
 
 from omicport.readers import vocabulary
 from omicport.readers.cells import known, number_in
-from omicport.readers.checks import check_names, refuse_dates
+from omicport.readers.checks import check_names
 from omicport.readers.opening import FilePath, naming
 from omicport.readers.sheets import read_cells, read_lines
-from omicport_core.errors import InputError, counted, listed
+from omicport_core.errors import InputError, OmicportWarning, counted, listed
 from omicport_core.labelled import Integers
 from omicport_core.names import match_names
 
@@ -86,13 +87,22 @@ def read_probe_map(path: FilePath) -> ProbeMap:
         genes: dict[str, set[str]] = {}
         for probe, cell in zip(probes, cells, strict=True):
             genes.setdefault(probe, set()).update(_genes_in(known(cell)))
+        dates = _dates_among(sorted(set().union(*genes.values())), path)
+        genes = {probe: set() if found <= dates else found for probe, found in genes.items()}
         single = {probe: next(iter(found)) for probe, found in genes.items() if len(found) == 1}
         if not single:
             raise InputError("It gives no probe a single gene. Check that it is the platform's annotated table.")
-        refuse_dates(pd.Index(single.values()).unique())
         without = pd.Index([probe for probe, found in genes.items() if not found], dtype=str)
         several = pd.Index([probe for probe, found in genes.items() if len(found) > 1], dtype=str)
         return ProbeMap(pd.Series(single, dtype=str), without, several)
+
+
+def _dates_among(genes: list[str], path: FilePath) -> set[str]:
+    """Published platform tables have these too, so they are no reason to refuse one."""
+    if dates := vocabulary.dates_among(genes):
+        message = f"{path}: {listed(dates)} will match no gene. Excel makes such dates of names like MARCH1 and SEPT2."
+        warnings.warn(message, OmicportWarning, stacklevel=3)
+    return set(dates)
 
 
 def _genes_in(cell: str) -> list[str]:
@@ -119,7 +129,7 @@ def read_genome(path: FilePath) -> pd.DataFrame:
         genome = table[list(found.values())].map(known).set_axis(list(found), axis=1)
         genome.index = pd.Index(table[_first_match(vocabulary.SYMBOLS, others) or others[0]], name="gene")
         genome = genome[(genome.index != "") & (genome["chromosome"] != "") & (genome["start"] != "")]
-        refuse_dates(genome.index)
+        _dates_among(genome.index.tolist(), path)
         ranks = [(len(name) > len("chr22"), name.endswith("Y")) for name in genome["chromosome"]]
         order = np.array(sorted(range(len(genome)), key=ranks.__getitem__), dtype=np.intp)
         genome = genome.iloc[np.sort(order[~genome.index[order].duplicated()])]

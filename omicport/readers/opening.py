@@ -5,6 +5,7 @@ import gzip
 import io
 import lzma
 import os
+import threading
 import warnings
 import zlib
 from collections.abc import Callable, Iterator
@@ -20,6 +21,7 @@ FilePath = str | os.PathLike[str]
 
 _BUFFER = 2**20
 _STEP = 2**24
+_ONE_AT_A_TIME = threading.RLock()  # filters for warnings belong to the whole process
 _MAKE_ROOM = "Read a part of the study, or use a machine with more memory."
 _UNPACKERS: dict[tuple[bytes, ...], Callable[..., Any]] = {
     (b"\x1f\x8b",): gzip.open,
@@ -48,7 +50,7 @@ def naming(path: FilePath) -> Iterator[None]:
 @contextmanager
 def reading(path: FilePath, what: str) -> Iterator[None]:
     """As :func:`naming`, around a library, whose errors on a damaged file can be of any type."""
-    with naming(path), warnings.catch_warnings(action="ignore"):
+    with naming(path), _ONE_AT_A_TIME, warnings.catch_warnings(action="ignore"):
         try:
             yield
         except (InputError, MemoryError, OSError, EOFError):

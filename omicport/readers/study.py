@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
 import pandas as pd
 
 from omicport.readers import vocabulary
@@ -39,8 +40,16 @@ class Study:
 
     @cached_property
     def covariates(self) -> list[str]:
-        """The features that are named like facts about a sample, such as age or batch, and may be no measurements."""
-        return [name for name in self.by_sample.columns.tolist() if vocabulary.COVARIATE.fullmatch(name)]
+        """The features that may be facts about a sample: named like age or batch, or holding Excel's dates."""
+        first, days = self.by_sample.to_numpy()[:20], vocabulary.EXCEL_DAYS
+        with np.errstate(invalid="ignore"):  # R's NA is a signalling NaN
+            whole = first == np.floor(first)
+        # Counts can look like days too, so that tells only beside values that are not whole.
+        dated = (whole & (first >= days.start) & (first < days.stop)).all(axis=0) & (len(first) > 3) & ~whole.all()
+        names = self.by_sample.columns.tolist()
+        return [
+            name for name, is_date in zip(names, dated, strict=True) if is_date or vocabulary.COVARIATE.fullmatch(name)
+        ]
 
     def __repr__(self) -> str:
         return f"<Study {self.description}>"

@@ -45,11 +45,21 @@ POSITION = _names(f"{START.pattern}|{END.pattern}")
 COVARIATE = _names(
     "(age|sex|gender|bmi|weight|height|batch|plate|run|site|cent(er|re)|stage|grade|class|label|group|status|outcome"
     r"|case|diagnosis|disease|condition|treatment|response|event|time|survival|follow up|dose|smok(er|ing)|year"
-    r"|replicate|patient|subject|donor|id|index|rin|unnamed:|library size|total)([\s_.(].*)?|x|y|os|pfs"
+    r"|date|day|visit|replicate|patient|subject|donor|id|index|rin|unnamed:|library size|total)([\s_.(].*)?|.*[\s_.]date|x|y|os|pfs"
 )
 
 _MONTH = "(jan|feb|m[aä]r|mrz|apr|ma[yi]|jun|jul|aug|sep|o[ck]t|nov|de[cz])"
-DATE = re.compile(
+EXCEL_DAYS = range(36_526, 51_136)  # the years 2000 to 2039
+_DATE = re.compile(
     rf"\d\d?[-. /]+{_MONTH}([-. /]\d+)?|{_MONTH}-\d\d|\d{{4}}-\d\d-\d\d( 00:00:00)?|\d\d?[/.]\d\d?[/.]\d{{4}}",
     re.IGNORECASE,
 )
+
+
+def dates_among(genes: list[str]) -> list[str]:
+    """Excel turns MARCH1 and SEPT2 into dates, which it shows as such or as counts of days."""
+    dates = list(filter(_DATE.fullmatch, genes))
+    numbers = list(filter(str.isdecimal, genes))
+    if 2 * len(numbers) < len(genes) and all(len(name) == 5 and int(name) in EXCEL_DAYS for name in numbers):
+        dates += numbers
+    return dates if len(dates) < len(genes) else []

@@ -1,6 +1,7 @@
 """One small study, and ways to save it."""
 
 import gzip
+import warnings
 
 import numpy as np
 import pandas as pd
@@ -27,5 +28,6 @@ def save(tmp_path):
 
 @pytest.fixture
 def matio():
-    with pd.option_context("future.infer_string", True):  # which the import would leave on
+    # The import would leave this option on. pandas 3 warns that it is deprecated.
+    with warnings.catch_warnings(action="ignore"), pd.option_context("future.infer_string", True):
         return pytest.importorskip("matio")

@@ -3,7 +3,7 @@
 import pytest
 
 from omicport.readers import read_gene_lists, read_genome, read_names, read_probe_map, read_sample_sheet
-from omicport_core.errors import InputError
+from omicport_core.errors import InputError, OmicportWarning
 
 PLATFORM = """^PLATFORM = GPL1
 !Platform_title = An array
@@ -52,6 +52,12 @@ def test_probe_maps(save, text):
     assert (probes.genes.to_dict(), *probes.without_gene, *probes.with_several) == ({"01": "A"}, "03", "02")
 
 
+def test_a_probe_whose_gene_became_a_date_is_dropped(save):
+    with pytest.warns(OmicportWarning, match="'1-Mar'"):
+        probes = read_probe_map(save("ID,gene\n1,TP53\n2,1-Mar\n"))
+    assert (probes.genes.to_dict(), *probes.without_gene) == ({"1": "TP53"}, "2")
+
+
 def test_gene_positions(save):
     text = "Gene stable ID\tChromosome/scaffold name\tGene start (bp)\tKaryotype band\tGene name\n"
     text += "E1\t8\t1,500\tq24\tMYC\nE2\tX\t7\t\tAR\nE3\t1\t9\t\t\n"
@@ -78,7 +84,6 @@ def test_gene_lists(save):
         (lambda path: read_sample_sheet(path, ["007", "b"]), "id,y\n7,1\nb,0\n", "lacks 1 of the 2 samples: '007'"),
         (lambda path: read_sample_sheet(path, ["a"]), "id,y\na,1\na,0\n", "more than one row for 'a'"),
         (read_probe_map, "ID,GB_ACC,SPOT\n1,NM_1,x\n", "None of its columns"),
-        (read_probe_map, "ID,gene\n1,TP53\n2,1-Mar\n", "date"),
         (read_probe_map, PLATFORM.partition("121_at")[0], "cut off"),
         (read_genome, "gene,start\nA,1\n", "gene, chromosome and start"),
         (read_genome, "gene,chr,start\nA,1,far\n", "Row 'A', column 'start' holds 'far'"),

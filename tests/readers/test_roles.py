@@ -76,6 +76,12 @@ def test_annotations_are_text_and_never_features(save):
     assert read_matrix(save(text), exclude=["age"]).annotations["age"].tolist() == ["61", ""]
 
 
+def test_dates_saved_as_days_are_flagged(study, save):
+    table = study.assign(drawn=[45352, 45353, 45360, 45401])
+    assert read_matrix(save(table.to_csv())).covariates == ["drawn"]
+    assert read_matrix(save(table.round().to_csv())).covariates == []
+
+
 def test_a_gene_without_values_is_missing_and_no_annotation(save):
     read = read_matrix(save("gene,title,s1,s2\nclass,,x,y\na,alpha,NA,NA\nb,beta,1,NA\n"))
     assert read.by_feature.isna().to_numpy().tolist() == [[True, True], [False, True]]

@@ -77,6 +77,7 @@ def test_letters_survive(save, encoding, word):
         ("id;a;b\ns;1.234;5,5\n", [1234, 5.5]),
         ("id;a;b\ns;1\u00a0234,5;−2\n", [1234.5, -2]),
         ('id,a,b\ns,"1,234",0.5\n', [1234, 0.5]),
+        ("id\ta\tage\ns\t1.234\t61\n", [1.234, 61]),
         ("id,a,b\ns,+.5,5.\n", [0.5, 5]),
     ],
 )
@@ -106,7 +107,8 @@ def test_names_with_separators_quotes_and_formulas(save):
         ('id,a,note\ns1,1,"open\ns2,3,x\n', "Line 2 has a quotation mark"),
         ("id,a,b\ns1,1,2\ns2,1_0,4\n", "row 's2', column 'a', '1_0'"),
         ('id,a,b\ns1,"1,234",2\ns2,3,4\n', "'1,234'.* decimal mark is unclear"),
-        ("id;a;b\ns1;1.234;2\ns2;3;4\n", "'1.234' could be a decimal mark"),
+        ("id;a;b\ns1;1.234;567\n", "'1.234' could be a decimal mark"),
+        ("id\ta\ns1\t1.234\ns2\t567\n", "'1.234' could be a decimal mark"),
         ("id;a;b\ns1;1,5;2,5\ns2;3.5;4\n", "row 's2', column 'a', '3.5'"),
         ("TP53,12,0\nMYC,3,4\n", "Line 1 holds numbers where the column names should be"),
         ("0.5,1.5\n2.5,3.5\n", "Add a header row"),

@@ -15,7 +15,7 @@ from omicport.readers.r import load_r
 from omicport_core.errors import InputError
 
 SAMPLES = Path(__file__).with_name("samples")
-FROM_R = pd.DataFrame([[1.5, np.nan, 5], [2, 4, 6]], ["007", "NA"], ["miR-1", "miR-2", "µ"])
+FROM_R = pd.DataFrame([[1.5, np.nan, 5.0], [2, 4, 6]], ["007", "NA"], ["miR-1", "miR-2", "µ"])
 FROM_OCTAVE = FROM_R.set_axis(["miR-1", "miR-2", "let-7a"], axis=1).assign(**{"miR-2": [np.nan, 5], "let-7a": [4.0, 6]})
 
 
