@@ -29,8 +29,8 @@ def check_names(names: pd.Index, noun: str, line: str, advice: str) -> None:
         raise InputError(f"It has duplicate {noun} names, each in more than one {line}: {listed(repeated)}. {advice}")
 
 
-def refuse_dates(features: pd.Index) -> None:
-    if dates := vocabulary.dates_among(features.tolist()):
+def refuse_dates(features: list[str]) -> None:
+    if dates := vocabulary.dates_among(features):
         raise InputError(
             f"{counted(len(dates), 'feature name is a date', 'feature names are dates')}: {listed(dates)}. Excel does "
             "that to genes such as MARCH1 and SEPT2. Restore the names from the source, importing them as text, "

@@ -129,7 +129,7 @@ def _study(
             "Check that it is a table of measurements, with nothing but a number in each cell."
         )
     if request.features.empty or len(features) < len(request.features):
-        refuse_dates(features.append(unused))
+        refuse_dates(features.tolist() + unused.tolist())
     check_names(samples, "sample", sample_line, f"Give each its own name{'' if transposed else _OTHER_IDS}.")
     check_names(
         features, "feature", feature_line, f"Rename, merge or --exclude them{_OTHER_IDS if transposed else ''}."

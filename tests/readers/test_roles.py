@@ -82,6 +82,12 @@ def test_dates_saved_as_days_are_flagged(study, save):
     assert read_matrix(save(table.round().to_csv())).covariates == []
 
 
+def test_part_of_the_wanted_features(study, save):
+    read = read_matrix(save(study.to_csv()), features=[*study.columns, "miR-404"])
+    assert_frame_equal(read.by_sample, study)
+    assert read.unused.empty
+
+
 def test_a_gene_without_values_is_missing_and_no_annotation(save):
     read = read_matrix(save("gene,title,s1,s2\nclass,,x,y\na,alpha,NA,NA\nb,beta,1,NA\n"))
     assert read.by_feature.isna().to_numpy().tolist() == [[True, True], [False, True]]
