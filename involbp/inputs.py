@@ -27,7 +27,7 @@ class Abundances:
         """Name the values that are not abundances."""
         matrix = Matrix(self.values, self.samples, self.features)
         require_finite(matrix, self.name, "feature")
-        advice = "Abundances cannot be: make log values linear first, for example with 2 ** X."
+        advice = "Negative values in data cannot be abundances. If they are logarithms, make them linear first."
         raise InputError(f"{self.name}: {_cells(matrix, self.values < 0, 'negative', 'feature')}. {advice}")
 
 
@@ -87,6 +87,14 @@ def per_sample(data: Any, name: str, samples: pd.Index | None, count: int, owner
         )
     values = np.ma.masked_array(data, dtype=object).ravel()
     return pd.Series(np.where(np.ma.getmaskarray(values), None, values.data), index=samples).infer_objects()
+
+
+def complete(values: pd.Series, name: str) -> pd.Series:
+    if len(lacking := values.index[values.isna() | values.isin([""])]):
+        raise InputError(
+            f"{name} is empty or NaN for {counted(len(lacking), 'sample')}: {listed(lacking)}. Fill or drop them."
+        )
+    return values
 
 
 def checked_labels(y: Any, name: str, samples: pd.Index | None, count: int, owner: str) -> Flags:

@@ -10,7 +10,7 @@ from involbp.hyperparameters import Hyperparameters, checked_hp
 from involbp.inputs import checked_names
 from involbp.texture import neighbor_offsets
 from omicport_core.errors import InputError, counted
-from omicport_core.labelled import Integers
+from omicport_core.labelled import Integers, as_text
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -41,10 +41,10 @@ class InvOLBPModel(Frozen):
     def __post_init__(self) -> None:
         hp = checked_hp(self.hp)
         universe = checked_names(self.feature_universe, "feature_universe")
-        order_perm = checked_names(self.order_perm, "order_perm")
+        order_perm = as_text(self.order_perm)
         order = universe.get_indexer(order_perm)
         offsets, n_codes = neighbor_offsets(hp.neighbors), 2**hp.neighbors
-        if len(order) != len(universe) or (order < 0).any():
+        if not np.array_equal(np.sort(order), np.arange(len(universe))):
             raise InputError("order_perm must hold exactly the names in feature_universe.")
         if len(order) < hp.floor:
             raise InputError(f"order_perm has {counted(len(order), 'feature')}, but hp requires at least {hp.floor}.")

@@ -34,7 +34,8 @@ def canonical_order(values: Floats) -> Integers:
     if len(near):
         columns = np.sort(order[near])
         flat, *steps = flattened(values)
-        if ranked[0] < 2.0**50 / samples and _all_whole(flat):  # counts add up without rounding
+        # Counts add up without rounding.
+        if ranked[0] < 2.0**50 / samples and _all_whole(flat, *steps, samples, columns):
             keys = sums[columns]
         else:
             keys = _extended_means(flat.view(uint64), *steps, samples, columns)
@@ -43,12 +44,16 @@ def canonical_order(values: Floats) -> Integers:
 
 
 @kernel
-def _all_whole(flat: Floats) -> bool:
-    for start in range(0, len(flat), 4096):
-        piece, whole = flat[start : start + 4096], True
-        for i in range(len(piece)):
-            whole &= piece[i] == np.floor(piece[i])
-        if not whole:
+def _all_whole(flat: Floats, sample_step: int, feature_step: int, samples: int, columns: Integers) -> bool:
+    if feature_step == 1:
+        starts, length = np.arange(samples) * sample_step, columns[-1] + 1
+    else:
+        starts, length = columns * feature_step, samples
+    for start in starts:
+        line, fractions = flat[start:], 0
+        for i in range(length):
+            fractions += line[i] != np.floor(line[i])
+        if fractions:
             return False
     return True
 

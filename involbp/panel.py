@@ -14,6 +14,7 @@ from omicport_core.errors import InputError, OmicportWarning, counted, listed
 from omicport_core.labelled import Flags, Floats, Integers
 from omicport_core.names import match_names
 
+_OPTION = "partial_panel=True"
 _FAR = 4.0  # times the training histograms' root-mean-square distance from their center
 _REVERSED = -0.3  # a rank correlation with the frozen order; sound samples have about +0.6 or more
 _CHANCE = 3.0  # standard errors, which a small panel can reach by luck
@@ -26,7 +27,7 @@ def score_panel(
     *,
     partial_panel: bool = False,
     name: str = "X",
-    partial_option: str = "partial_panel=True",
+    partial_option: str = _OPTION,
     ct_advice: str = "pass 2 ** -Ct",
 ) -> pd.DataFrame:
     """Score samples as :func:`score_inv_olbp` does, with safeguards that R lacks.
@@ -74,9 +75,9 @@ def score_panel(
 
 
 def matched_columns(
-    order_perm: pd.Index, floor: int, abundances: Abundances, partial_panel: bool, partial_option: str | None
+    order_perm: pd.Index, floor: int, abundances: Abundances, partial_panel: bool, partial_option: str = _OPTION
 ) -> Integers:
-    """The columns that hold the features of ``order_perm``, in that order. Without an option, none is advised."""
+    """The columns that hold the features of ``order_perm``, in that order."""
     columns = match_names(order_perm, abundances.features)
     if not len(missing := order_perm[columns < 0]):
         return columns
@@ -88,8 +89,10 @@ def matched_columns(
             "Check that it is the model's panel, with a sample in each row."
         )
     if not partial_panel:
-        option = f" To score it anyway, as R does, use {partial_option}." if partial_option else ""
-        raise InputError(f"{fault} Dropping features changes scores and calls, so refit on the shared ones.{option}")
+        raise InputError(
+            f"{fault} Dropping features changes scores and calls, so refit on the shared ones. "
+            f"To score it anyway, as R does, use {partial_option}."
+        )
     warnings.warn(f"{fault} Its scores are not comparable with the full panel's.", OmicportWarning, stacklevel=3)
     return columns[columns >= 0]
 

@@ -1,47 +1,57 @@
 """Ordinal local binary patterns and their histograms, in one sweep that also checks the values.
 
-Comparing two average ranks is the same as comparing the two values, so nothing is sorted. The sweep copies a tile of
-the matrix into cache in the frozen order, a position to a row. A neighbour is then a fixed distance away, and the
-comparisons vectorise. A tile is one sample wide where samples are contiguous, and many where features are.
+Comparing two average ranks is the same as comparing the two values, so nothing is sorted. The comparisons vectorise
+along whichever axis is contiguous: over one sample's features, or over one feature's samples.
 """
 
 import numpy as np
-from numpy import uint8, uint64
+from numba.np.unsafe.ndarray import to_fixed_tuple
+from numpy import uint8, uint32, uint64
 from numpy.typing import NDArray
 
 from involbp.inputs import Abundances
-from involbp.layout import flattened
+from involbp.layout import flattened, prefetch
 from omicport_core.compiled import inlined, kernel
 from omicport_core.labelled import Floats, Integers
 
 Codes = NDArray[uint8]
-Counts = NDArray[np.int32]
+Counts = NDArray[uint32]
+Offsets = tuple[int, ...]  # a tuple, so that the kernels are compiled for its length
 
-_TILE_VALUES = 32_768
-_WIDEST_TILE = 1024
-_NARROWEST_TILE = 4
+_REACH = 4  # of the farthest neighbour that any setting has
+_WINDOW = 2 * _REACH + 1
+_FEWEST_SAMPLES = 16  # to vectorise over
+_MOST_SAMPLES = 1024  # to stay in cache
+_TALLIED = 240  # codes between emptyings of the one-byte tallies
+_CACHE_LINE = 8  # values
+_LARGEST = np.finfo(float).max
 _NO_CODES = np.empty((0, 0), uint8)
 
 
-def neighbor_offsets(neighbors: int) -> tuple[int, ...]:
+def neighbor_offsets(neighbors: int) -> Offsets:
     """Where each bit of a code looks, from the lowest bit up."""
     return tuple(offset for offset in range(-neighbors // 2, neighbors // 2 + 1) if offset)
 
 
-def code_histograms(abundances: Abundances, order: Integers, neighbors: int, codes: Codes = _NO_CODES) -> Floats:
+def code_histograms(
+    abundances: Abundances, order: Integers, neighbors: int, codes: Codes = _NO_CODES, *, others_checked: bool = False
+) -> Floats:
     """Each sample's share of every code on the circle of columns ``order``. Fills ``codes`` too, if given."""
     samples, features = abundances.values.shape
-    if len(order) < features:  # R refuses bad values in the columns that it ignores, too
+    if len(order) < features and not others_checked:  # R refuses bad values in the columns that it ignores, too
         check_values(abundances)
     flat, sample_step, feature_step = flattened(abundances.values)
-    width = 1 if sample_step != 1 or samples < _NARROWEST_TILE else -(-samples // -(-samples // _WIDEST_TILE))
-    circle = np.concatenate([order[-neighbors // 2 :], order, order[: neighbors // 2]]) * feature_step
-    histograms = np.empty((samples, 1 << neighbors))
-    offsets = np.array(neighbor_offsets(neighbors))
-    warm = features if feature_step == 1 and len(order) == features else 0
-    if not _sweep(flat, sample_step, circle, offsets, width, warm, histograms, codes):
+    # Each position's address within a sample, with the neighbours that wrap around added at both ends.
+    circle = order.take(np.arange(-_REACH, len(order) + _REACH), mode="wrap") * feature_step
+    counts, offsets = np.zeros((samples, max(2**neighbors + 1, 16)), uint32), neighbor_offsets(neighbors)
+    if sample_step == 1 and samples >= _FEWEST_SAMPLES:
+        _sweep_features(flat, circle, offsets, counts, codes)
+    else:
+        _sweep_samples(flat, sample_step, circle, offsets, counts, codes)
+    counts = counts[:, : 2**neighbors]
+    if counts.sum() < samples * len(order):
         abundances.refuse_values()
-    return histograms
+    return counts / len(order)
 
 
 def check_values(abundances: Abundances) -> None:
@@ -51,87 +61,82 @@ def check_values(abundances: Abundances) -> None:
 
 
 @kernel
-def _sweep(
-    flat: Floats,
-    sample_step: int,
-    circle: Integers,
-    offsets: Integers,
-    widest: int,
-    warm: int,
-    histograms: Floats,
-    codes: Codes,
-) -> bool:
-    """``circle`` has the address of each position in a sample, with the wrapped neighbours added at both ends."""
-    samples, neighbors = len(histograms), len(offsets)
-    positions = len(circle) - neighbors
-    tallest = min(positions, _TILE_VALUES // widest)
-    tile, tile_codes = np.empty((tallest + neighbors) * widest), np.empty(tallest * widest, uint8)
-    counts = np.empty((max(widest, 4), 1 << neighbors), np.int32)
-    valid = True
-    for first in range(0, samples, widest):
-        width, block = min(widest, samples - first), flat[first * sample_step :]
-        valid &= _are_abundances(block[:warm])
-        counts[:] = 0
-        for start in range(0, positions, tallest):
-            height = min(tallest, positions - start)
-            _gather(block, circle[start : start + height + neighbors], width, tile)
-            if not warm:
-                valid &= _are_abundances(tile[: (height + neighbors) * width])
-            _compare(tile, offsets, width, tile_codes[: height * width])
-            _count(tile_codes[: height * width], width, counts)
-            if codes.size:
-                for i in range(height * width):
-                    codes[first + i % width, start + i // width] = tile_codes[i]
-        for sample in range(width):
-            for code in range(1 << neighbors):
-                count = counts[sample, code]
-                if width == 1:
-                    count += counts[1, code] + counts[2, code] + counts[3, code]
-                histograms[first + sample, code] = count / positions
-    return valid
+def _sweep_samples(flat: Floats, step: int, circle: Integers, offsets: Offsets, counts: Counts, codes: Codes) -> None:
+    """A sample at a time: copy a run of its values in the frozen order, code them and count."""
+    positions, addresses, window = len(circle) - 2 * _REACH, circle.astype(uint64), np.arange(_WINDOW)
+    run, run_codes = np.empty(_TALLIED + 2 * _REACH), np.empty(_TALLIED, np.int64)
+    for sample in range(len(counts)):
+        values = flat[sample * step :]
+        for first in range(0, positions, _TALLIED):
+            length = min(_TALLIED, positions - first)
+            for i in range(length + 2 * _REACH):
+                run[i] = values[addresses[uint64(first + i)]]
+            for i in range(0, length, _CACHE_LINE):
+                prefetch(values, step + first + i)
+            _compare(run, window, 0, offsets, run_codes, length)
+            if len(offsets) <= 4:
+                low, high = 0, 0
+                for i in range(length):
+                    low, high = low + _tally(run_codes[i], 0), high + _tally(run_codes[i], 1)
+                _add_tallies(low, high, counts, sample)
+            else:
+                for i in range(length):
+                    counts[sample, uint64(run_codes[i])] += 1
+            for i in range(length if codes.size else 0):
+                codes[sample, first + i] = run_codes[i]
+
+
+@kernel
+def _sweep_features(flat: Floats, circle: Integers, offsets: Offsets, counts: Counts, codes: Codes) -> None:
+    """A position at a time, for a run of samples, straight from the matrix."""
+    positions, run_codes = len(circle) - 2 * _REACH, np.empty(_MOST_SAMPLES, np.int64)
+    for first in range(0, len(counts), _MOST_SAMPLES):
+        values, length = flat[first:], min(_MOST_SAMPLES, len(counts) - first)
+        low, high = np.zeros(length, np.int64), np.zeros(length, np.int64)
+        for position in range(positions):
+            upcoming = circle[min(position + _WINDOW, len(circle) - 1)]
+            for i in range(0, length, _CACHE_LINE):
+                prefetch(values, upcoming + i)
+            _compare(values, circle, position, offsets, run_codes, length)
+            if len(offsets) <= 4:
+                for i in range(length):
+                    low[i] += _tally(run_codes[i], 0)
+                    high[i] += _tally(run_codes[i], 1)
+                if (positions - 1 - position) % _TALLIED == 0:
+                    for i in range(length):
+                        _add_tallies(low[i], high[i], counts, first + i)
+                        low[i], high[i] = 0, 0
+            else:
+                for i in range(length):
+                    counts[uint64(first + i), uint64(run_codes[i])] += 1
+            for i in range(length if codes.size else 0):
+                codes[first + i, position] = run_codes[i]
 
 
 @inlined
-def _are_abundances(values: Floats) -> bool:
-    valid = True
-    for i in range(len(values)):
-        valid &= (values[i] >= 0) & (values[i] < np.inf)
-    return valid
+def _compare(values: Floats, starts: Integers, first: int, offsets: Offsets, codes: Integers, length: int) -> None:
+    """Code a run of values. One that is not an abundance gets a code beyond the last.
+
+    ``starts[first + _REACH]`` is the address of the run, and those of its neighbours are on either side.
+    """
+    window = to_fixed_tuple(starts[first:], _WINDOW)  # in registers, or the loop would not vectorise
+    half = len(offsets) // 2
+    for i in range(length):
+        value, code = values[uint64(window[_REACH] + i)], 0
+        for bit in range(len(offsets)):
+            offset = bit - half + (bit >= half)  # offsets[bit], as a constant
+            code += 1 << bit if value >= values[uint64(window[_REACH + offset] + i)] else 0
+        codes[i] = code if (value >= 0) & (value <= _LARGEST) else 1 << len(offsets)
 
 
 @inlined
-def _gather(block: Floats, addresses: Integers, width: int, tile: Floats) -> None:
-    if width == 1:
-        for row in range(len(addresses)):
-            tile[row] = block[uint64(addresses[row])]
-    else:
-        for row in range(len(addresses)):
-            source, target = block[addresses[row] :], tile[row * width :]
-            for sample in range(width):
-                target[sample] = source[sample]
+def _tally(code: int, word: int) -> int:
+    """Up to 16 codes are counted in the bytes of two words. Unlike indexing a table of counts, that vectorises."""
+    return int(code >> 3 == word) << (8 * code & 63)
 
 
 @inlined
-def _compare(tile: Floats, offsets: Integers, width: int, codes: Codes) -> None:
-    reach = len(offsets) // 2
-    centres = tile[reach * width :]
-    codes[:] = 0
-    for bit in range(0, len(offsets), 2):
-        low, high = tile[(reach + offsets[bit]) * width :], tile[(reach + offsets[bit + 1]) * width :]
-        low_bit, high_bit = uint8(1 << bit), uint8(2 << bit)
-        for i in range(len(codes)):
-            codes[i] |= (low_bit if centres[i] >= low[i] else uint8(0)) | (
-                high_bit if centres[i] >= high[i] else uint8(0)
-            )
-
-
-@inlined
-def _count(codes: Codes, width: int, counts: Counts) -> None:
-    if width == 1:  # four tallies, so that a run of one code does not wait on its own counter
-        for i in range(len(codes)):
-            counts[i & 3, codes[i]] += 1
-    else:
-        for start in range(0, len(codes), width):
-            row = codes[start:]
-            for sample in range(width):
-                counts[sample, row[sample]] += 1
+def _add_tallies(low: int, high: int, counts: Counts, sample: int) -> None:
+    for code in range(8):
+        counts[sample, code] += low >> 8 * code & 255
+        counts[sample, code + 8] += high >> 8 * code & 255

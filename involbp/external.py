@@ -1,0 +1,45 @@
+"""A frozen model on a cohort that it has never seen."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from involbp.auc import auc_and_influence, delong_interval
+from involbp.baseline import baseline_scores, centred_logs
+from involbp.findings import ExternalPerformance, Performance
+from involbp.inputs import Abundances, as_abundances, checked_labels
+from involbp.model import InvOLBPModel
+from involbp.panel import score_panel
+from omicport_core.errors import InputError
+from omicport_core.labelled import Flags, Floats
+from omicport_core.names import match_names
+
+_NAME = "the external cohort"
+
+
+def external_performance(
+    model: InvOLBPModel, training: Abundances, cases: Flags, external: Any, partial_panel: bool, baseline: bool
+) -> ExternalPerformance:
+    if not isinstance(external, tuple | list) or len(external) != 2:
+        raise InputError("external must be a pair (X, y): a DataFrame of samples × features, and its 0/1 labels.")
+    cohort = as_abundances(external[0], _NAME)
+    truth = checked_labels(external[1], "external[1]", cohort.samples, len(cohort.values), _NAME)
+    if min(truth.sum(), (~truth).sum()) < 2:
+        raise InputError("An interval needs at least 2 cases and 2 controls in the external cohort. Add samples.")
+    labels = pd.Series(truth.astype(int), cohort.samples, name="label")
+    scored = score_panel(model, external[0], partial_panel=partial_panel, name=_NAME)
+    linear = None
+    if baseline:
+        columns = match_names(training.features, cohort.features)
+        shared, test = training.values[:, columns >= 0], cohort.values[:, columns[columns >= 0]]
+        linear = _frozen_performance(baseline_scores(centred_logs(shared), cases, centred_logs(test)), labels)
+    ours = _frozen_performance(scored["score"].to_numpy(), labels)
+    return ExternalPerformance(**vars(ours), flags=scored["flag"], baseline=linear)
+
+
+def _frozen_performance(scores: Floats, labels: pd.Series) -> Performance:
+    cases, one_fold = labels.to_numpy(dtype=bool), np.zeros((1, len(labels)), np.intp)
+    auc, influence = auc_and_influence(scores[None], cases, one_fold)
+    tables = (pd.DataFrame(table, labels.index) for table in (scores, one_fold.T))
+    return Performance(auc, delong_interval(auc, influence, cases), labels, *tables)
