@@ -8,7 +8,7 @@ import json
 import os
 import zlib
 from pathlib import Path
-from zipfile import BadZipFile
+from zipfile import BadZipFile, ZipFile
 
 import numpy as np
 import pandas as pd
@@ -80,7 +80,8 @@ def load_scan(path: str | os.PathLike[str]) -> Scan:
     """Open a scan that ``save_scan`` or ``omicport scan`` wrote. Loading never runs code."""
     try:
         with Path(path).open("rb") as file, NpzFile(file, allow_pickle=False) as archive:
-            require_memory(sum(member.file_size for member in archive.zip.infolist()), "It", "Use a larger machine.")
+            unpacked = sum(member.file_size for member in ZipFile(file).infolist())
+            require_memory(unpacked, "It", "Use a larger machine.")
             arrays = dict(archive)
         return _scan(Fields(json.loads(bytes(arrays["about"].data))), Fields(arrays))
     except InputError as error:

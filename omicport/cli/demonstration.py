@@ -45,7 +45,7 @@ def classify_leukemia() -> Part:
     ]
     report = reports.validation_report(validation, inputs={"table": "leukemia.csv"}, classes=("B-cell", "T-cell"))
     lineage = pd.DataFrame({"lineage": labels.map({0: "B", 1: "T"})})
-    files = {
+    files: dict[str, Writer] = {
         "leukemia.csv": table_writer(lineage.join(values).rename_axis("sample")),
         "model.json": partial(save_model, model),
         "scores.csv": table_writer(scores.rename_axis("sample")),
@@ -65,7 +65,7 @@ def find_myoblast_metagenes() -> Part:
         *(f"Metagene {line}" for line in metagene_files.summaries(result)),
         f"A scan of every gene finds {counted(len(scan), 'attractor')}.",
     ]
-    files = {
+    files: dict[str, Writer] = {
         "myoblasts.csv": table_writer(expression),
         "metagenes.csv": table_writer(metagene_files.metagenes(result)),
         "scan.html": text_writer(reports.scan_report(scan, expression, inputs={"table": "myoblasts.csv"})),

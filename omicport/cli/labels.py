@@ -1,6 +1,7 @@
 """From a column of words or numbers to cases and controls, guessing nothing."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -90,5 +91,5 @@ def _complete(found: list[str], case: list[str], control: list[str], holds: str)
 
 
 def _word(text: str) -> str:
-    """Spreadsheets leave spaces around a label, and save 1 as 1.0."""
-    return re.sub(r"^(-?\d+)\.0+$", r"\1", text.strip())
+    """Spreadsheets leave spaces around a label and save 1 as 1.0, and macOS may store an accent apart."""
+    return re.sub(r"^(-?\d+)\.0+$", r"\1", unicodedata.normalize("NFC", text).strip())

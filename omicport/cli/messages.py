@@ -17,6 +17,10 @@ _COMMAND_TERMS = {
     "partial_panel=True": "--partial-panel",
     "pass 2 ** -Ct": "add --scale ct",
     "the shared ones.": "the shared ones: add --shared-with TABLE to fit or validate.",
+    "collapse probes to gene symbols first": "--probes MAP turns probes into genes",
+    ": X_train ": ": it ",
+    ": X ": ": it ",
+    "X has under": "The table has under",
     "MaxIter": "--max-iter",
     "scan_attractors": "omicport scan",
 }

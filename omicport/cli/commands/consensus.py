@@ -18,8 +18,8 @@ def run(
         list[Path] | None, output("NAME.csv for the table, or NAME.gmt for lists that project takes. Repeatable.")
     ] = None,
     top: Annotated[int, option("N", "The genes to list for each attractor.", min=1)] = 10,
-    compare: Annotated[int, option("N", "Compare attractors by their top N genes.", min=1)] = 100,
-    min_overlap: Annotated[float, option("X", "The share of those that must agree.", min=0, max=1)] = 0.5,
+    compare: Annotated[int, option("N", "Compare attractors by their top N genes.", min=2)] = 100,
+    min_overlap: Annotated[float, option("X", "The share of those that must agree.", min=0, max=1)] = 0.6,
     min_cohorts: Annotated[int, option("N", "The fewest cohorts that must have an attractor.", min=1)] = 2,
 ) -> None:
     """Find the attractors that several cohorts have in common.
@@ -34,6 +34,8 @@ def run(
     from omicport.cli.tables import gmt_writer, show_or_write, table_writer
     from omicport.scans import load_scan
 
+    if len(scans) < 2:
+        raise InputError("A consensus needs at least two scans. Give one for each cohort.")
     files = [saved_file(path) for path in scans]
     for path in out or ():
         require_suffix(path, ("", ".gmt", *TABLE_SUFFIXES), "the result")
@@ -53,6 +55,7 @@ def run(
     )
     say_rows(heading, lines, len(shared))
     if not out:
-        return show_or_write(shared.to_frame(top))
+        show_or_write(shared.to_frame(top))
+        return
     lists, table = gmt_writer(shared.gene_lists(top), "consensus attractor"), table_writer(shared.to_frame(top))
     write_all({path: lists if path.suffix.lower() == ".gmt" else table for path in out})

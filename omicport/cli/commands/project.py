@@ -1,7 +1,7 @@
 """``omicport project``."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Argument
 
@@ -14,11 +14,11 @@ from omicport_core.errors import counted, listed
 
 def run(
     signatures: Annotated[
-        Path, Argument(metavar="SIGNATURES", help="A .scan file, a folder from scan, a GMT file or a list of genes.")
+        Path, Argument(metavar="SIGNATURES", help="What scan or consensus wrote, a GMT file or a list of genes.")
     ],
     table: options.Table,
     out: Annotated[Path | None, output("Write the table here, instead of printing it.")] = None,
-    top: Annotated[int, option("N", "The genes to take from each attractor of a scan.", min=1)] = 10,
+    top: Annotated[int, option("N", "The genes to take from each attractor.", min=1)] = 10,
     impute: options.Impute = None,
     probes: options.Probes = None,
     samples_in: options.SamplesIn = None,
@@ -37,20 +37,13 @@ def run(
     """
     from omicport.cli.expression import read_expression
     from omicport.cli.outputs import check_table_output
-    from omicport.cli.scan_files import SUFFIX, saved_file
+    from omicport.cli.scan_files import read_signatures, saved_file
     from omicport.cli.tables import show_or_write
-    from omicport.readers import read_gene_lists
-    from omicport.scans import load_scan
 
     source = saved_file(signatures)
     check_table_output(out, [source, table, probes])
-    wanted: Any
-    if source.suffix.lower() == SUFFIX:
-        wanted = load_scan(source)
-        genes = wanted.genes
-    else:
-        wanted = read_gene_lists(source)
-        genes = [gene for names in wanted.values() for gene in names]
+    wanted = read_signatures(source, top)
+    genes = [gene for names in wanted.values() for gene in names] if isinstance(wanted, dict) else wanted.genes
     expression = read_expression(table, options.reading(samples_in, select, id_column, exclude), impute, probes, genes)
     with about(table):
         projection = metafeatures.project(expression, wanted, top=top)

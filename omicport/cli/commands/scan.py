@@ -66,7 +66,8 @@ def run(
                 regions = metafeatures.scan_local_attractors(expression, positions, n_jobs=n_jobs, progress=progress)
             lines = (_line(region.cytoband, region.score, region.genes) for region in regions)
             say_rows(f"{counted(len(regions), 'region')}, best first:", lines, len(regions))
-            return show_or_write(scan_files.region_table(regions, top), *paths)
+            show_or_write(scan_files.region_table(regions, top), *paths)
+            return
 
         method: dict[str, Any] = {"alpha": alpha, "rank_based": rank_based}
         with resumable("scan", table, out[0] if out else None, expression, method) as journal:
@@ -75,11 +76,12 @@ def run(
                     expression, **method, n_jobs=n_jobs, progress=progress, journal=journal
                 )
             _summarise(scan)
-            if not paths:
-                return show_or_write(scan.to_frame(top))
             inputs = options.given(table=table, probes=probes)
             used = options.given(**reading, impute=impute, rank_based=rank_based)
-            write_all(scan_files.writers_for(scan, paths, top, expression, inputs, used))
+            if paths:
+                write_all(scan_files.writers_for(scan, paths, top, expression, inputs, used))
+            else:
+                show_or_write(scan.to_frame(top))
 
 
 def _summarise(scan: "metafeatures.Scan") -> None:
