@@ -3,13 +3,17 @@
 import os
 import subprocess
 import sys
+import threading
 import time
 import tracemalloc
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
 
 import psutil
+
+Output = TypeVar("Output")
 
 OMICPORT = str(Path(sys.executable).with_name("omicport"))
 _ENOUGH_SECONDS = 1.5
@@ -57,6 +61,22 @@ def call_cost(call: Callable[[], object]) -> Cost:
     tracemalloc.stop()
     del output
     return Cost(best, peak - kept)
+
+
+def long_call_cost(call: Callable[[], Output], output_bytes: Callable[[Output], int]) -> tuple[Cost, Output]:
+    """Time one call, and return its output too. Memory is the growth of the process, sampled meanwhile."""
+    process, finished, sizes = psutil.Process(), threading.Event(), []
+
+    def sample() -> None:
+        while not finished.wait(0.05):
+            sizes.append(process.memory_info().rss)
+
+    threading.Thread(target=sample, daemon=True).start()
+    before, start = process.memory_info().rss, time.perf_counter()
+    output = call()
+    elapsed = time.perf_counter() - start
+    finished.set()
+    return Cost(elapsed, max(max([before, *sizes]) - before - output_bytes(output), 0)), output
 
 
 def command_cost(*arguments: str | os.PathLike[str]) -> Cost:

@@ -57,22 +57,22 @@ class StoredBasis:
             passes, change, weights = passes + 1, np.linalg.norm(updated - weights), updated
         return weights, passes
 
-    def cafr_run(self, seed, alpha=5):
-        """cafr's loop from one gene: the signed MI, or None if it does not settle."""
-        mi = self.information(self.expression[seed])
+    def cafr_run(self, start, alpha=5):
+        """cafr's loop from a vector: the signed MI, and whether it settled."""
+        mi = self.information(start)
         for _ in range(100):
-            updated = self.information(mi.clip(min=0) ** alpha @ self.expression)
-            if np.square(updated - mi).sum() < 1e-14:
-                return updated
-            mi = updated
-        return None
+            previous, mi = mi, self.information(mi.clip(min=0) ** alpha @ self.expression)
+            if np.square(mi - previous).sum() < 1e-14:
+                return mi, True
+        return mi, False
 
     def scan(self, alpha=5):
         """cafr's scan: the signed MI of each attractor."""
         attractors = []
         skipped = np.ptp(self.expression, axis=1) == 0
         for seed in range(len(skipped)):
-            if skipped[seed] or (mi := self.cafr_run(seed, alpha)) is None:
+            mi, settled = (None, False) if skipped[seed] else self.cafr_run(self.expression[seed], alpha)
+            if not settled:
                 continue
             skipped |= mi >= mi[seed]
             runner_up, leader = np.sort(mi)[-2:]

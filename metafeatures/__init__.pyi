@@ -1,7 +1,8 @@
 from .attractors import Attractor as Attractor
 from .attractors import find_attractor as find_attractor
+from .cohorts import Consensus as Consensus
+from .cohorts import ConsensusAttractor as ConsensusAttractor
 from .cohorts import consensus as consensus
-from .cohorts import project as project
 from .estimators import MetageneTransformer as MetageneTransformer
 from .imputation import knnimpute as knnimpute
 from .information import mutual_information as mutual_information
@@ -10,6 +11,8 @@ from .local import scan_local_attractors as scan_local_attractors
 from .matlab import metafeatures as metafeatures
 from .matlab_result import MetafeaturesResult as MetafeaturesResult
 from .probes import collapse_probes as collapse_probes
+from .projection import Projection as Projection
+from .projection import project as project
 from .readings import Reading as Reading
 from .scan import Scan as Scan
 from .scan import scan_attractors as scan_attractors

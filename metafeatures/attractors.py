@@ -10,11 +10,9 @@ import pandas as pd
 
 from metafeatures.blocks import Blocks
 from metafeatures.expression import checked_expression, checked_vector, gene_names, gene_row, sample_names
-from metafeatures.information import SplineInformation
 from metafeatures.iteration import Iteration, Run, replace, weigh
 from metafeatures.lanes import WIDTH
-from metafeatures.similarities import Correlation, RankInformation, Similarity
-from metafeatures.splines import checked_splines
+from metafeatures.similarities import Correlation, Information, RankInformation
 from metafeatures.workers import Workers
 from omicport_core.errors import InputError, OmicportWarning, listed
 from omicport_core.labelled import Floats
@@ -22,7 +20,7 @@ from omicport_core.parameters import flag, real_number, whole_number
 from omicport_core.threads import thread_count
 
 STRENGTH_RANK = 10
-_DOMINANT_LEAD = 0.5
+DOMINANT_LEAD = 0.5
 _SEED_STAYS_WITHIN = 100
 
 
@@ -90,7 +88,8 @@ class Attractor:
     def __repr__(self) -> str:
         ending = "converged in" if self.converged else "unsettled after"
         top = ", ".join(self.top_genes(5).index)
-        return f"<Attractor of {top}, …: strength {self.strength:.3f}, α = {self.alpha:g}, {ending} {self.iterations} iterations>"
+        about = f"strength {self.strength:.3f}, α = {self.alpha:g}, {ending} {self.iterations} iterations"
+        return f"<Attractor of {top}, …: {about}>"
 
 
 def top_rows(mi: Floats, count: int) -> Any:
@@ -108,7 +107,7 @@ def highest(mi: Floats, count: int) -> Floats:
 
 def is_dominated(mi: Floats) -> bool:
     top = highest(mi, 2)
-    return len(top) < 2 or bool(top[0] - top[1] > _DOMINANT_LEAD)
+    return len(top) < 2 or bool(top[0] - top[1] > DOMINANT_LEAD)
 
 
 class CafrRule:
@@ -122,20 +121,16 @@ class CafrRule:
         return change if run.changes else np.inf
 
 
-def cafr_iteration(expression: Floats, similarity: str = "mi", rank_based: bool = False, threads: int = 1) -> Iteration:
+def cafr_iteration(expression: Floats, similarity: str, rank_based: bool, threads: int) -> Iteration:
     if similarity not in ("mi", "correlation"):
         raise InputError(f"similarity must be 'mi' or 'correlation', not {similarity!r}.")
     if flag(rank_based, "rank_based") and similarity == "correlation":
         raise InputError("rank_based applies to mutual information only. Drop it, or use similarity='mi'.")
     genes = Blocks.of(expression, threads)
-    measure: Similarity
     if similarity == "correlation":
-        measure = Correlation(expression, threads)
-    elif rank_based:
-        measure = RankInformation(expression, checked_splines(), threads)
-    else:
-        measure = SplineInformation(genes, checked_splines(), threads)
-    return Iteration(genes, measure, CafrRule(), signed=similarity == "correlation")
+        return Iteration(genes, Correlation(expression, threads), CafrRule(), signed=True)
+    measure = RankInformation(expression, threads) if rank_based else Information(genes, threads)
+    return Iteration(genes, measure, CafrRule())
 
 
 def find_attractor(
@@ -217,7 +212,7 @@ def find_attractor(
 
 def _strongest_around(row: int, settle: Callable[[list[float]], list[Attractor]]) -> Attractor:
     def keeps_seed(attractor: Attractor) -> bool:
-        return np.count_nonzero(attractor.mi > attractor.mi[row]) < _SEED_STAYS_WITHIN
+        return int(np.count_nonzero(attractor.mi > attractor.mi[row])) < _SEED_STAYS_WITHIN
 
     def merit(attractor: Attractor) -> tuple[bool, float]:
         return attractor.converged, attractor.strength

@@ -13,6 +13,7 @@ from omicport_core.memory import require_memory
 from omicport_core.threads import map_ranges
 
 _BLOCKS_AT_ONCE = 16
+_SAMPLES_AT_ONCE = 64
 
 
 @dataclass(frozen=True)
@@ -61,8 +62,13 @@ class Blocks:
 
 @kernel
 def _add_weighted(blocks: Floats, weights: Floats, sums: Floats, first: int, last: int) -> None:
-    for block in range(len(blocks)):
-        for run in range(len(weights)):
-            weight, row = load(weights, (run, block)), sums[run, first:last]
-            for sample in range(last - first):
-                row[sample] += total(weight * load(blocks, (block, first + sample)))
+    # Two blocks at a time halve the sums across lanes, and a few samples at a time keep both in cache.
+    for block in range(0, len(blocks), 2):
+        other = min(block + 1, len(blocks) - 1)
+        for start in range(first, last, _SAMPLES_AT_ONCE):
+            for run in range(len(weights)):
+                weight, other_weight = load(weights, (run, block)), load(weights, (run, other)) * (other - block)
+                row = sums[run, start : min(start + _SAMPLES_AT_ONCE, last)]
+                for sample in range(len(row)):
+                    values, other_values = load(blocks, (block, start + sample)), load(blocks, (other, start + sample))
+                    row[sample] += total(weight * values + other_weight * other_values)

@@ -1,5 +1,6 @@
 """The check that every expression matrix passes, and the naming of its genes."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -12,11 +13,11 @@ from omicport_core.names import nearest_names
 _LARGEST = 1e150  # squares and ranges of such values still fit in a double
 
 
-def checked_expression(data: Any, name: str = "X") -> Matrix:
+def checked_expression(data: Any, name: str = "X", fewest_samples: int = 2) -> Matrix:
     """Genes × samples, every value finite."""
     matrix = as_matrix(data, name)
     values = matrix.values
-    if values.shape[1] < 2:
+    if values.shape[1] < fewest_samples:
         raise InputError(f"{name} has 1 sample, and at least 2 are needed. Genes go in rows and samples in columns.")
     # One read of the matrix, and no mask of its size, unless something is wrong.
     if not np.einsum("ij,ij->", values, values) < _LARGEST**2:
@@ -28,7 +29,8 @@ def checked_expression(data: Any, name: str = "X") -> Matrix:
 
 def _refuse(matrix: Matrix, faulty: Any, name: str, fault: str, advice: str) -> None:
     if count := np.count_nonzero(faulty):
-        first = matrix.place(*divmod(int(faulty.argmax()), faulty.shape[1]), "gene", "sample")
+        row, column = divmod(int(faulty.argmax()), faulty.shape[1])
+        first = matrix.place(row, column, "gene", "sample")
         raise InputError(f"{name}: {counted(count, 'value is', 'values are')} {fault} (first: {first}). {advice}")
 
 
@@ -41,6 +43,22 @@ def checked_vector(vector: Any, matrix: Matrix, name: str) -> Floats:
             f"but its shape is {values.shape}."
         )
     return checked_expression(Matrix(values[None], pd.Index([name]), matrix.columns), name).values[0]
+
+
+def with_gene_names(matrix: Matrix, G: Any) -> Matrix:
+    """``matrix`` with its rows named by MATLAB's ``G``, if there is one."""
+    if G is None:
+        return matrix
+    names = np.asarray(G, dtype=object)
+    if names.ndim == 0 or names.size != len(matrix.values) or names.size not in names.shape:
+        raise InputError(
+            f"G must hold one name for each of the {len(matrix.values):,} rows of X, but its shape is {names.shape}. "
+            "Genes go in rows, and options are passed by name, as in Alpha=3."
+        )
+    genes = as_text(names.ravel())
+    if is_labelled(matrix.rows) and not genes.equals(gene_names(matrix)):
+        raise InputError("G differs from the names in the index of X. Drop G, or pass X.to_numpy() to use G's names.")
+    return replace(matrix, rows=genes)
 
 
 def gene_names(matrix: Matrix) -> pd.Index:
@@ -59,7 +77,7 @@ def gene_row(genes: pd.Index, gene: object, name: str) -> int:
     rows = np.flatnonzero(genes == str(gene))
     if len(rows) > 1:
         raise InputError(
-            f"{name}: {len(rows)} rows are named {str(gene)!r}. Make the names unique, for example with collapse_probes."
+            f"{name}: {len(rows)} rows are named {str(gene)!r}. Make them one, for example with collapse_probes."
         )
     if len(rows) == 0:
         nearest = nearest_names(str(gene), genes)

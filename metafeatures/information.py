@@ -61,10 +61,9 @@ class SplineInformation:
         blocks, samples, _ = self.genes.values.shape
         batch = Blocks.of(vectors)
         weights = np.empty((len(batch.values), samples, self.splines.bins, WIDTH))
-        marginals = self._describe(batch, weights, 1)
-        targets = group_samples(vectors, marginals, weights, self.splines)
+        targets = group_samples(vectors, self._describe(batch, weights, 1), weights, self.splines)
         mi = np.empty((len(vectors), blocks, WIDTH))
-        sweep = partial(information, self.genes.values, self.marginals, targets, marginals, self.splines, mi)
+        sweep = partial(information, self.genes.values, self.marginals, targets, self.splines, mi)
         map_ranges(sweep, blocks, 2 * self.splines.bins * samples * (len(vectors) + 2), threads)
         if self.splines.order == 1:  # steps cannot express z itself, so the kernel's sign means nothing
             covariance = np.einsum("bsl,vs->vbl", self.genes.values, vectors - vectors.mean(axis=1, keepdims=True))

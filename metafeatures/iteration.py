@@ -6,8 +6,7 @@ from typing import Literal, Protocol
 import numpy as np
 
 from metafeatures.blocks import Blocks
-from metafeatures.lanes import WIDTH, fill, if_less, load, maximum, store, total
-from metafeatures.similarities import Similarity
+from metafeatures.lanes import WIDTH, fill, greatest, if_less, load, maximum, store, total
 from omicport_core.compiled import kernel
 from omicport_core.labelled import Floats
 
@@ -22,7 +21,6 @@ class Run:
     alpha: float
     metagene: Floats
     profile: Floats  # what the stopping rule keeps of the last pass, per padded gene: weights or similarities
-    window: slice | None = None  # the only genes that take part
     trail: list[Floats] | None = None  # the metagene after each pass, where that is wanted
     changes: list[float] = field(default_factory=list)
     state: State = "running"
@@ -30,6 +28,15 @@ class Run:
     def __post_init__(self) -> None:
         if self.metagene.min() == self.metagene.max():
             self.state = "constant"
+
+
+def metagenes_of(runs: list[Run]) -> Floats:
+    return np.array([run.metagene for run in runs])
+
+
+class Similarity(Protocol):
+    def __call__(self, runs: list[Run], threads: int) -> Floats:
+        """How closely each padded gene follows each run's metagene, a row per run."""
 
 
 class StoppingRule(Protocol):
@@ -60,10 +67,7 @@ class Iteration:
         return runs
 
     def _pass(self, runs: list[Run], threads: int) -> None:
-        similarities = self.similarity(np.array([run.metagene for run in runs]), threads)
-        for run, row in zip(runs, similarities, strict=True):
-            if run.window is not None:
-                row[: run.window.start] = row[run.window.stop :] = 0
+        similarities = self.similarity(runs, threads)
         weights = weigh(similarities, np.array([run.alpha for run in runs]), self.genes.rows, self.signed)
         metagenes = self.genes.weighted_sums(weights, threads)
         constant = metagenes.min(axis=1) == metagenes.max(axis=1)
@@ -94,8 +98,7 @@ def weigh(similarities: Floats, alphas: Floats, genes: int, signed: bool) -> Flo
         largest = fill(1e-300)
         for block in range(len(source)):
             largest = maximum(largest, maximum(load(source, (block,)), load(source, (block,)) * opposing))
-        store(result, (0,), largest)
-        unit = 1 / result[0].max()  # with the top gene at 1, no α makes every weight underflow
+        unit = 1 / greatest(largest)  # with the top gene at 1, no α makes every weight underflow
 
         sums = fill(0.0)
         for block in range(len(source)):

@@ -19,12 +19,14 @@ from metafeatures.lanes import (
     mantissa_and_exponent,
     maximum,
     minimum,
+    prefetch,
     store,
 )
 from metafeatures.splines import Splines, spline_from_powers, truncated_power
 from omicport_core.compiled import inlined, kernel
 from omicport_core.labelled import Floats
 
+_FETCH = 8
 TILE = 160  # samples at a time, so that one power of one block fits in the first-level cache
 
 # log2(m) = s × P(s²) with s = (m − 1) / (m + 1). This P is within 4e-16 for √½ ≤ m < √2.
@@ -51,6 +53,8 @@ class Targets(NamedTuple):
     members: NDArray[np.uint8]  # each sample's position in its tile
     weights: Floats  # target × pair × sample × 2: the interval's splines but the first, two at a time
     probabilities: Floats  # target × bin
+    entropy: Floats
+    self_information: Floats
 
 
 @inlined
@@ -124,6 +128,8 @@ def group_samples(vectors: Floats, marginals: Marginals, weights: Floats, spline
         np.empty((count, samples), np.uint8),
         np.zeros((count, max(order // 2, 1), samples, 2)),
         np.zeros((count, bins)),
+        marginals.entropy.ravel(),
+        marginals.self_information.ravel(),
     )
     interval_of = np.empty(samples, np.intp)
     for target in range(count):
@@ -153,63 +159,88 @@ def group_samples(vectors: Floats, marginals: Marginals, weights: Floats, spline
 
 @kernel
 def information(
+    blocks: Floats, genes: Marginals, targets: Targets, splines: Splines, mi: Floats, first: int, last: int
+) -> None:
+    """Fill ``mi`` (target × block × lane) with signed MI over the larger self-information, for a range of blocks."""
+    count, bins = targets.probabilities.shape
+    scaled, strip = _aligned(TILE), _aligned(TILE)
+    sums = _aligned(count * (bins + 2) * bins)  # target × target's spline (and two spare) × gene's power
+    for block in range(first, last):
+        _sum_products(blocks, block, genes, targets, splines, scaled, strip, sums)
+        for target in range(count):
+            bits, covariance = _from_sums(sums, target, targets.probabilities, splines)
+            bits += load(genes.entropy, (block,)) + targets.entropy[target]
+            size = maximum(bits, 0.0) / maximum(
+                load(genes.self_information, (block,)), targets.self_information[target]
+            )
+            store(mi, (target, block), if_less(covariance, 0.0, 0.0 - size, size))
+
+
+@inlined
+def _sum_products(
     blocks: Floats,
+    block: int,
     genes: Marginals,
     targets: Targets,
-    marginals: Marginals,
     splines: Splines,
-    out: Floats,
-    first: int,
-    last: int,
+    scaled: Floats,
+    strip: Floats,
+    sums: Floats,
 ) -> None:
-    """Fill ``out`` (target × block × lane) with signed MI over the larger self-information, for a range of blocks."""
-    bins, order, knots, degrees, coefficients, centres = splines
-    bounds, members, weights, probabilities = targets
-    count, samples = members.shape
-    intervals = bins - order + 1
-    scaled, strip = _aligned(TILE), _aligned(TILE)
-    stride = (bins + 2) * bins
-    sums = _aligned(count * stride)  # target × target's spline (and two spare) × gene's power
-    for block in range(first, last):
-        sums[:] = 0
-        low, span = load(genes.low, (block,)), load(genes.span, (block,))
-        for tile, start in enumerate(range(0, samples, TILE)):
-            size = min(TILE, samples - start)
+    """Fill ``sums``: for each target, the mean of (its spline) × (the gene's power), spline by spline."""
+    bins, samples, intervals = splines.bins, blocks.shape[1], splines.bins - splines.order + 1
+    bounds, members, weights = targets.bounds, targets.members, targets.weights
+    low, span = load(genes.low, (block,)), load(genes.span, (block,))
+    for cell in range(len(sums)):
+        store(sums, (cell,), fill(0.0))
+    for tile, start in enumerate(range(0, samples, TILE)):
+        size = min(TILE, samples - start)
+        for sample in range(size):
+            store(scaled, (sample,), (load(blocks, (block, start + sample)) - low) / span)
+        fetched = 0
+        for power in range(1, bins):
+            knot, degree = splines.knots[power], splines.degrees[power]
             for sample in range(size):
-                store(scaled, (sample,), (load(blocks, (block, start + sample)) - low) / span)
-            for power in range(1, bins):
-                knot, degree = knots[power], degrees[power]
-                for sample in range(size):
-                    store(strip, (sample,), truncated_power(load(scaled, (sample,)), knot, degree))
-                for target in range(count):
-                    for pair in range(weights.shape[1]):
-                        for interval in range(intervals):
-                            group = tile * intervals + interval
-                            plain = second = third = fill(0.0)
-                            for place in range(bounds[target, group], bounds[target, group + 1]):
-                                a, b = weights[target, pair, place, 0], weights[target, pair, place, 1]
-                                plain, second, third = accumulate(
-                                    plain, second, third, load(strip, (members[target, place],)), a, b
-                                )
-                            cell = target * stride + interval * bins + power
-                            share = (pair == 0) / samples
-                            store(sums, (cell,), load(sums, (cell,)) + plain * share - second - third)
-                            cell += (2 * pair + 1) * bins
-                            store(sums, (cell,), load(sums, (cell,)) + second)
-                            store(sums, (cell + bins,), load(sums, (cell + bins,)) + third)
+                store(strip, (sample,), truncated_power(load(scaled, (sample,)), knot, degree))
+            for target in range(len(members)):
+                for pair in range(weights.shape[1]):
+                    for interval in range(intervals):
+                        if fetched < TILE:  # the next tile arrives from memory, a little at a time, meanwhile
+                            for sample in range(_FETCH):
+                                prefetch(blocks, (block, start + size + fetched + sample))
+                            fetched += _FETCH
+                        group = tile * intervals + interval
+                        plain = second = third = fill(0.0)
+                        for place in range(bounds[target, group], bounds[target, group + 1]):
+                            a, b = weights[target, pair, place, 0], weights[target, pair, place, 1]
+                            value = load(strip, (members[target, place],))
+                            plain, second, third = accumulate(plain, second, third, value, a, b)
+                        # The interval's first spline is what the others leave of 1.
+                        cell = (target * (bins + 2) + interval) * bins + power
+                        _add(sums, cell, plain * ((pair == 0) / samples) - second - third)
+                        _add(sums, cell + (2 * pair + 1) * bins, second)
+                        _add(sums, cell + (2 * pair + 2) * bins, third)
 
-        for target in range(count):
-            mean = 0.0
-            for column in range(bins):
-                mean += centres[column] * probabilities[target, column]
-            mi = load(genes.entropy, (block,)) + marginals.entropy[target // WIDTH, target % WIDTH]
-            covariance = fill(0.0)
-            for column in range(bins):
-                cell = target * stride + column * bins
-                store(sums, (cell,), fill(probabilities[target, column]))
-                covariance += load(sums, (cell + 1,)) * (centres[column] - mean)
-                for spline in range(bins):
-                    mi += _entropy_term(spline_from_powers(coefficients, order, spline, sums, cell))
-            own = marginals.self_information[target // WIDTH, target % WIDTH]
-            mi = maximum(mi, 0.0) / maximum(load(genes.self_information, (block,)), own)
-            store(out, (target, block), if_less(covariance, 0.0, 0.0 - mi, mi))
+
+@inlined
+def _add(sums: Floats, cell: int, value: Any) -> None:
+    store(sums, (cell,), load(sums, (cell,)) + value)
+
+
+@inlined
+def _from_sums(sums: Floats, target: int, probabilities: Floats, splines: Splines) -> tuple[Any, Any]:
+    """Minus the joint entropy, and the covariance. The target's sums become its joint table."""
+    bins, order, _, _, coefficients, centres = splines
+    table, mean = target * (bins + 2) * bins, 0.0
+    for column in range(bins):
+        mean += centres[column] * probabilities[target, column]
+    covariance = bits = fill(0.0)
+    for column in range(bins):
+        first = table + column * bins
+        store(sums, (first,), fill(probabilities[target, column]))
+        covariance += load(sums, (first + 1,)) * (centres[column] - mean)
+        for spline in range(bins):
+            store(sums, (first + spline,), spline_from_powers(coefficients, order, spline, sums, first))
+    for cell in range(table, table + bins * bins):
+        bits += _entropy_term(load(sums, (cell,)))
+    return bits, covariance

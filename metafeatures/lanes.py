@@ -8,6 +8,7 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
+import llvmlite.binding
 import numpy as np
 from llvmlite import ir
 from numba import types
@@ -16,6 +17,10 @@ from numba.extending import intrinsic, models, overload, register_model
 
 WIDTH = 16
 
+_intrinsic: Any = intrinsic  # its stubs count the typing context as an argument of the result
+
+_REGISTER = 8 if llvmlite.binding.get_host_cpu_features().get("avx512f") else 4
+_INT32 = ir.IntType(32)
 _DOUBLES = ir.VectorType(ir.DoubleType(), WIDTH)
 _BITS = ir.VectorType(ir.IntType(64), WIDTH)
 _FUSE = ("contract",)  # a product may fuse with a sum; nothing is reordered
@@ -37,8 +42,8 @@ def _operation(emit: Callable[..., Any], result: types.Type = _LANES) -> Any:
         for value, kind in zip(cgutils.unpack_tuple(builder, arguments[0]), signature.args[0], strict=True):
             if kind != _LANES:
                 number = context.cast(builder, value, kind, types.float64)
-                first = builder.insert_element(_DOUBLES(None), number, ir.IntType(32)(0))
-                value = builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), WIDTH)(None))
+                first = builder.insert_element(_DOUBLES(None), number, _INT32(0))
+                value = builder.shuffle_vector(first, first, ir.VectorType(_INT32, WIDTH)(None))
             vectors.append(value)
         return emit(builder, *vectors)
 
@@ -57,11 +62,42 @@ _define((operator.mul, operator.imul), "fmul")
 _define((operator.truediv, operator.itruediv), "fdiv")
 
 
-def _halve_until_one(builder: Any, vector: Any) -> Any:
-    while (count := vector.type.count // 2) > 0:
-        halves = (ir.VectorType(ir.IntType(32), count)(list(range(start, start + count))) for start in (0, count))
-        vector = builder.fadd(*(builder.shuffle_vector(vector, vector, half) for half in halves), flags=_FUSE)
-    return builder.extract_element(vector, ir.IntType(32)(0))
+def _pick(builder: Any, first: Any, second: Any, lanes: range) -> Any:
+    return builder.shuffle_vector(first, second, ir.VectorType(_INT32, len(lanes))(list(lanes)))
+
+
+def _halves(builder: Any, vector: Any) -> list[Any]:
+    count = vector.type.count
+    return [_pick(builder, vector, vector, lanes) for lanes in (range(count // 2), range(count // 2, count))]
+
+
+def _larger(builder: Any, a: Any, b: Any) -> Any:
+    return builder.select(builder.fcmp_ordered(">", a, b), a, b)
+
+
+def _smaller(builder: Any, a: Any, b: Any) -> Any:
+    return builder.select(builder.fcmp_ordered("<", a, b), a, b)
+
+
+def _reduction(combine: Callable[..., Any]) -> Any:
+    def emit(builder: Any, vector: Any) -> Any:
+        while vector.type.count > 1:
+            vector = combine(builder, *_halves(builder, vector))
+        return builder.extract_element(vector, _INT32(0))
+
+    return _operation(emit, types.float64)
+
+
+def _accumulate(builder: Any, *vectors: Any) -> list[Any]:
+    plain, second, third, value, a, b = vectors
+    if (count := value.type.count) <= _REGISTER:
+        products = (builder.fmul(value, factor, flags=_FUSE) for factor in (a, b))
+        return [
+            builder.fadd(*pair, flags=_FUSE) for pair in zip((plain, second, third), (value, *products), strict=True)
+        ]
+    halves = zip(*(_halves(builder, vector) for vector in vectors), strict=True)
+    low, high = (_accumulate(builder, *half) for half in halves)
+    return [_pick(builder, *pair, range(count)) for pair in zip(low, high, strict=True)]
 
 
 def _bits_of(number: float) -> Any:
@@ -81,10 +117,16 @@ def _split(builder: Any, vector: Any) -> Any:
 fill = _operation(lambda _, vector: vector)
 #: ``if_less(a, b, x, y)`` is x where a < b, and y elsewhere.
 if_less = _operation(lambda builder, a, b, x, y: builder.select(builder.fcmp_ordered("<", a, b), x, y))
-maximum = _operation(lambda builder, a, b: builder.select(builder.fcmp_ordered(">", a, b), a, b))
-minimum = _operation(lambda builder, a, b: builder.select(builder.fcmp_ordered("<", a, b), a, b))
-#: The sum of the lanes, always in the same order.
-total = _operation(_halve_until_one, types.float64)
+#: The larger and the smaller of two values, lane by lane.
+maximum, minimum = _operation(_larger), _operation(_smaller)
+#: One number from all the lanes. The sum is always taken in the same order.
+total = _reduction(lambda builder, a, b: builder.fadd(a, b, flags=_FUSE))
+greatest, least = _reduction(_larger), _reduction(_smaller)
+#: ``accumulate(p, q, r, x, a, b)`` is (p + x, q + x × a, r + x × b). It goes a register at a time: written out, it
+#: needs 17 registers, and AVX2 has 16.
+accumulate = _operation(
+    lambda builder, *vectors: cgutils.pack_array(builder, _accumulate(builder, *vectors)), types.UniTuple(_LANES, 3)
+)
 #: Positive normal numbers as (m, e), where x = m × 2**e and √½ ≤ m < √2.
 mantissa_and_exponent = _operation(_split, types.UniTuple(_LANES, 2))
 
@@ -106,7 +148,7 @@ def _holds_lanes(array: Any) -> bool:
     return array.dtype == types.float64 and array.layout == "C"
 
 
-@intrinsic
+@_intrinsic
 def load(_: Any, array: Any, position: Any) -> Any:
     """``array[*position, :]``, for a C-contiguous array whose last axis has ``WIDTH`` entries."""
 
@@ -116,7 +158,7 @@ def load(_: Any, array: Any, position: Any) -> Any:
     return (_LANES(array, position), generate) if _holds_lanes(array) else None
 
 
-@intrinsic
+@_intrinsic
 def store(_: Any, array: Any, position: Any, value: Any) -> Any:
     """``array[*position, :] = value``, for the same kind of array."""
 
@@ -126,30 +168,15 @@ def store(_: Any, array: Any, position: Any, value: Any) -> Any:
     return (types.void(array, position, value), generate) if _holds_lanes(array) else None
 
 
-def _quarters(builder: Any, vector: Any) -> list[Any]:
-    return [builder.shuffle_vector(vector, vector, _mask(range(start, start + 4))) for start in range(0, WIDTH, 4)]
+@_intrinsic
+def prefetch(_: Any, array: Any, position: Any) -> Any:
+    """Start fetching ``array[*position, :]`` from memory. A position outside the array does no harm."""
 
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        start = builder.bitcast(_address(context, builder, signature, arguments), cgutils.voidptr_t)
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[_INT32] * 3])
+        fetch = builder.module.declare_intrinsic("llvm.prefetch", [cgutils.voidptr_t], kind)
+        for cache_line in range(0, 8 * WIDTH, 64):
+            builder.call(fetch, [builder.gep(start, [_INT32(cache_line)]), _INT32(0), _INT32(2), _INT32(1)])
 
-def _mask(lanes: range) -> Any:
-    return ir.VectorType(ir.IntType(32), len(lanes))(list(lanes))
-
-
-def _joined(builder: Any, parts: Any) -> Any:
-    while len(parts) > 1:
-        parts = [builder.shuffle_vector(a, b, _mask(range(2 * a.type.count))) for a, b in zip(parts[::2], parts[1::2])]
-    return parts[0]
-
-
-def _accumulate(builder: Any, *vectors: Any) -> Any:
-    parts = [
-        (
-            builder.fadd(plain, value),
-            builder.fadd(second, builder.fmul(value, a, flags=_FUSE), flags=_FUSE),
-            builder.fadd(third, builder.fmul(value, b, flags=_FUSE), flags=_FUSE),
-        )
-        for plain, second, third, value, a, b in zip(*(_quarters(builder, vector) for vector in vectors))
-    ]
-    return cgutils.pack_array(builder, [_joined(builder, quarters) for quarters in zip(*parts)])
-
-
-accumulate = _operation(_accumulate, types.UniTuple(_LANES, 3))
+    return types.void(array, position), generate

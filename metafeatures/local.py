@@ -7,10 +7,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from metafeatures.attractors import cafr_iteration, top_rows
+from metafeatures.attractors import CafrRule, top_rows
+from metafeatures.blocks import Blocks
 from metafeatures.expression import checked_expression, gene_names
-from metafeatures.iteration import Run
+from metafeatures.iteration import Iteration, Run
 from metafeatures.outcomes import Progress
+from metafeatures.similarities import Information
 from metafeatures.workers import Workers
 from omicport_core.errors import InputError, listed
 from omicport_core.labelled import Floats, as_floats, as_text
@@ -116,7 +118,7 @@ def _in_genome_order(genome: Any) -> pd.DataFrame:
     table = genome.rename(columns=lambda name: str(name).lower()) if isinstance(genome, pd.DataFrame) else None
     if table is None or not {"chromosome", "start"} <= set(table.columns):
         raise InputError("genome must be a DataFrame indexed by gene, with the columns chromosome and start.")
-    genes = as_text(table["gene"] if "gene" in table else table.index)
+    genes = as_text(table.get("gene", table.index))
     if not genes.is_unique:
         raise InputError(
             f"genome lists genes more than once: {listed(genes[genes.duplicated()].unique())}. Keep one position each."
@@ -149,14 +151,20 @@ def _measured(genome: pd.DataFrame, genes: pd.Index, varying: Any) -> pd.DataFra
 
 
 def _candidates(expression: Floats, seeds: Any, windows: list[slice], offset: int) -> list[_Candidate]:
-    workers = Workers(cafr_iteration(expression))
+    genes = Blocks.of(expression)
+    information = Information(genes)
+
+    def within_windows(runs: list[Run], threads: int) -> Floats:
+        mi = information(runs, threads)
+        for run, row in zip(runs, mi, strict=True):
+            row[: windows[run.number].start] = row[windows[run.number].stop :] = 0
+        return mi
+
+    workers = Workers(Iteration(genes, within_windows, CafrRule()))
     metagenes = list(expression[seeds])
     best: dict[int, _Candidate] = {}
     for alpha in _ALPHAS:
-        runs = [
-            Run(number, alpha, metagene, np.zeros(workers.iteration.genes.padded_rows), window)
-            for number, (metagene, window) in enumerate(zip(metagenes, windows, strict=True))
-        ]
+        runs = [Run(number, alpha, start, np.zeros(genes.padded_rows)) for number, start in enumerate(metagenes)]
         metagenes = [run.metagene for run in workers.finish(runs)]
         for run, window in zip(runs, windows, strict=True):
             top = window.start + top_rows(run.profile[window], _TOP_GENES)

@@ -1,15 +1,13 @@
 """MATLAB's ``metafeatures``, as its help page documents it."""
 
 import warnings
-from dataclasses import replace
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from metafeatures.blocks import Blocks
-from metafeatures.expression import checked_expression, gene_names, sample_names
-from metafeatures.information import SplineInformation
+from metafeatures.cluster import workers_for
+from metafeatures.expression import checked_expression, gene_names, sample_names, with_gene_names
 from metafeatures.iteration import Iteration
 from metafeatures.matlab_options import DEFAULTS, Settings, checked_settings
 from metafeatures.matlab_result import MetafeaturesResult
@@ -17,11 +15,10 @@ from metafeatures.outcomes import Journal, Outcome, Progress
 from metafeatures.readings import MatlabRule, Reading
 from metafeatures.repetitions import Repetitions
 from metafeatures.search import carry_out
-from metafeatures.splines import checked_splines
+from metafeatures.similarities import Information
 from metafeatures.starts import Starts, checked_starts
-from metafeatures.workers import workers_for
-from omicport_core.errors import InputError, OmicportWarning, counted, listed
-from omicport_core.labelled import Matrix, as_text, is_labelled
+from omicport_core.errors import OmicportWarning, counted, listed
+from omicport_core.labelled import Matrix
 from omicport_core.memory import require_memory
 from omicport_core.threads import thread_count
 
@@ -64,7 +61,7 @@ def metafeatures(
     UniqueTolerance : float
     Options : dict, optional
         ``Display`` ("off" or "iter"), ``MaxIter`` (100), ``Tolerance`` (1e-6, on the change in W), ``Streams`` (a
-        NumPy Generator or a seed) and ``UseParallel`` (use every core, or the active joblib backend).
+        NumPy Generator or a seed) and ``UseParallel`` (use every core, or the cluster under joblib's Dask backend).
     reading : Reading
         Another choice where MATLAB's page is silent.
     progress : callable, optional
@@ -88,7 +85,7 @@ def metafeatures(
     """
     arguments = (Alpha, Start, Replicates, ReturnUnique, UniqueTolerance, Options)
     settings = checked_settings(dict(zip(DEFAULTS, arguments, strict=True)), in_other_case)
-    matrix = _named(checked_expression(X), G)
+    matrix = with_gene_names(checked_expression(X), G)
     names, samples = gene_names(matrix), sample_names(matrix)
     _require_room(settings.replicates, matrix)
     starts = checked_starts(settings.start, settings.replicates, names, matrix.rows, settings.generator)
@@ -96,11 +93,10 @@ def metafeatures(
 
     threads = thread_count(settings.n_jobs)
     genes = Blocks.of(matrix.values, threads)
-    information = SplineInformation(genes, checked_splines(reading.bins, reading.order), threads)
+    information = Information(genes, threads, reading.bins, reading.order)
     iteration = Iteration(genes, information, MatlabRule(settings.tolerance, settings.most_passes, reading))
     search = Repetitions(genes, starts, settings, reading)
-    with workers_for(iteration, settings.n_jobs) as workers:
-        carry_out(search, workers, progress, journal)
+    carry_out(search, workers_for(iteration, settings.n_jobs), progress, journal)
 
     runs = pd.DataFrame(
         [
@@ -114,21 +110,6 @@ def metafeatures(
     _warn(runs, starts, settings)
     changes = tuple(run.changes for run in search.history if run.verdict == "kept")
     return MetafeaturesResult(search.metagenes, search.weights.T, names, samples, runs, changes)
-
-
-def _named(matrix: Matrix, G: Any) -> Matrix:
-    if G is None:
-        return matrix
-    names = np.asarray(G, dtype=object)
-    if names.ndim == 0 or names.size != len(matrix.values) or names.size not in names.shape:
-        raise InputError(
-            f"G must hold one name for each of the {len(matrix.values):,} rows of X, but its shape is {names.shape}. "
-            "Genes go in rows, and options are passed by name, as in Alpha=3."
-        )
-    genes = as_text(names.ravel())
-    if is_labelled(matrix.rows) and not genes.equals(as_text(matrix.rows)):
-        raise InputError("G differs from the names in the index of X. Drop G, or pass X.to_numpy() to use G's names.")
-    return replace(matrix, rows=genes)
 
 
 def _require_room(runs: int, matrix: Matrix) -> None:

@@ -51,8 +51,9 @@ class Repetitions:
                 if joined >= 0:
                     run.state, run.profile = "joined", np.empty(0)
         running = [run for run in running if run.state == "running"]
-        waiting = sum(len(run.profile) > 0 for run in self.queue)  # each holds a weight per gene
-        fresh = list(self._start(min(width - len(running), 4 * width - waiting, 32 * width - len(self.queue))))
+        # Finished runs wait behind a slow one. Their weights may take about as much memory as the matrix.
+        room = max(self.genes.values.shape[1], 2 * width) - sum(len(run.profile) > 0 for run in self.queue)
+        fresh = list(self._start(min(width - len(running), room, 16 * width - len(self.queue))))
         self.queue += fresh
         return running + fresh
 
@@ -60,7 +61,7 @@ class Repetitions:
         for _ in range(self.drawn, self.done):  # replayed from a journal
             next(self.starts.weights)
         first = max(self.drawn, self.done)
-        starts = list(islice(self.starts.weights, count))
+        starts = list(islice(self.starts.weights, max(count, 0)))
         self.drawn = first + len(starts)
         weights = np.zeros((len(starts), self.genes.padded_rows))
         for row, start in zip(weights, starts, strict=True):

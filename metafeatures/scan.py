@@ -1,25 +1,27 @@
 """Every attractor of a cohort, by cafr's scan."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from metafeatures.attractors import Attractor, cafr_iteration, is_dominated
+from metafeatures.attractors import DOMINANT_LEAD, Attractor, CafrRule, cafr_iteration, is_dominated
 from metafeatures.blocks import Blocks
+from metafeatures.cluster import workers_for
 from metafeatures.expression import checked_expression, gene_names, sample_names
 from metafeatures.iteration import Run
 from metafeatures.outcomes import Journal, Outcome, Progress
 from metafeatures.search import carry_out
-from metafeatures.workers import workers_for
+from metafeatures.similarities import standardised
 from omicport_core.errors import counted
-from omicport_core.labelled import Flags
+from omicport_core.labelled import Flags, Floats
 from omicport_core.parameters import real_number
 from omicport_core.threads import thread_count
 
 _SAME_WITHIN = 1e-4
+_UNMOVED = 1e-3  # between standardised metagenes, so a correlation above 0.9999995
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -105,10 +107,11 @@ def scan_attractors(
     """
     matrix = checked_expression(X)
     alpha = real_number(alpha, "alpha", least=0)
-    iteration = cafr_iteration(matrix.values, rank_based=rank_based, threads=thread_count(n_jobs))
+    iteration = cafr_iteration(matrix.values, "mi", rank_based, thread_count(n_jobs))
+    if not rank_based:  # the slightest move can break ties between ranks
+        iteration = replace(iteration, rule=_ScanRule())
     search = _Scanning(iteration.genes, alpha, varying=np.ptp(matrix.values, axis=1) > 0)
-    with workers_for(iteration, n_jobs) as workers:
-        carry_out(search, workers, progress, journal)
+    carry_out(search, workers_for(iteration, n_jobs), progress, journal)
 
     genes, samples = gene_names(matrix), sample_names(matrix)
     attractors = tuple(
@@ -128,6 +131,35 @@ def scan_attractors(
     return Scan(attractors, genes, samples, alpha, pd.DataFrame(account, index=genes))
 
 
+def _is_alone(run: Run) -> bool:
+    """Whether the seed dominates its own run. Such a run, if it stays so, is not listed and skips no other seed."""
+    lead = run.profile[run.number] - DOMINANT_LEAD
+    return lead > 0 and np.count_nonzero(run.profile >= lead) == 1
+
+
+class _ScanRule(CafrRule):
+    """cafr's rule, but a dominant seed that the other genes barely move is not followed further.
+
+    Each later move is smaller by a factor of about the first one's size, so the run would stay alone.
+    """
+
+    def update(self, run: Run, similarities: Floats, weights: Floats, metagene: Floats) -> float:
+        change = super().update(run, similarities, weights, metagene)
+        if not run.changes and _is_alone(run):
+            seed, moved = standardised(np.array([run.metagene, metagene]))
+            if np.linalg.norm(moved - seed) < _UNMOVED:
+                return 0
+        return change
+
+
+def _may_settle(run: Run) -> bool:
+    """A guess from the present rate of convergence. It decides only which runs are started early."""
+    if run.state != "running" or len(run.changes) < 10:
+        return run.state != "unsettled"
+    rate = min(run.changes[-1] / run.changes[-2], 1)
+    return run.changes[-1] * rate ** (CafrRule.most_passes - len(run.changes)) < CafrRule.tolerance
+
+
 class _Scanning:
     """Which seeds are skipped depends on the runs before them, so later runs are started on a guess."""
 
@@ -135,6 +167,8 @@ class _Scanning:
         self.genes, self.alpha, self.total = genes, alpha, genes.rows
         self.pending = varying.copy()
         self.started: dict[int, Run] = {}
+        self.advancing: list[Run] = []
+        self.finished: dict[int, Outcome] = {}  # outcomes that owe nothing to earlier runs, awaiting their turn
         self.found: list[Outcome] = []
         self.verdicts = np.where(varying, "skipped", "constant").astype(object)
         self.results = np.full(genes.rows, -1)
@@ -142,28 +176,39 @@ class _Scanning:
 
     @property
     def done(self) -> int:
-        return self.total - np.count_nonzero(self.pending)
+        return self.total - int(np.count_nonzero(self.pending))
 
     def next_runs(self, width: int) -> list[Run]:
         """The first seeds that no earlier run, as it stands now, would skip."""
         likely, seed = self.pending.copy(), 0
+        likely[list(self.finished)] = False
         chosen: list[Run] = []
         while len(chosen) < width and likely[seed := seed + int(likely[seed:].argmax())]:
             likely[seed] = False
             if seed not in self.started:
-                if chosen and len(self.started) >= 4 * width:  # each holds a value per gene until it is judged
+                if chosen and len(self.started) >= 3 * width:  # each holds a value per gene until it is judged
                     break
                 self.started[seed] = Run(seed, self.alpha, self.genes.row(seed), np.zeros(self.genes.padded_rows))
             run = self.started[seed]
             if run.state == "running":
                 chosen.append(run)
-            if run.changes and run.state != "unsettled":
+            if run.changes and _may_settle(run):
                 likely[seed:] &= run.profile[seed : self.total] < run.profile[seed]
+        self.advancing = chosen
         return chosen
 
     def outcomes(self) -> Iterator[Outcome]:
-        while (run := self.started.get(int(self.pending.argmax()))) and run.state != "running":
-            yield self._judge(run)
+        for run in self.advancing:
+            if run.state == "unsettled" or (run.state == "converged" and _is_alone(run)):
+                self.finished[run.number] = self._judge(self.started.pop(run.number))
+        while True:
+            seed = int(self.pending.argmax())
+            if seed in self.finished:
+                yield self.finished[seed]
+            elif seed in self.started and self.started[seed].state != "running":
+                yield self._judge(self.started[seed])
+            else:
+                return
 
     def _judge(self, run: Run) -> Outcome:
         mi, changes = run.profile[: self.total], np.array(run.changes[1:])
@@ -183,6 +228,7 @@ class _Scanning:
         self.pending[seed] = self.pending[outcome.skips] = False
         for settled in (seed, *outcome.skips.tolist()):
             self.started.pop(settled, None)
+            self.finished.pop(settled, None)
         self.verdicts[seed], self.results[seed] = outcome.verdict, outcome.result
         self.iterations[seed] = len(outcome.changes)
         if outcome.verdict == "found":

@@ -1,28 +1,32 @@
-"""The measures of how closely a gene follows a metagene, other than plain mutual information."""
-
-from typing import Protocol
+"""The measures of how closely a gene follows a metagene."""
 
 import numpy as np
 
 from metafeatures.blocks import Blocks
 from metafeatures.information import SplineInformation
-from metafeatures.splines import Splines
+from metafeatures.iteration import Run, metagenes_of
+from metafeatures.splines import checked_splines
 from omicport_core.labelled import Floats
 
 
-class Similarity(Protocol):
-    def __call__(self, vectors: Floats, threads: int = 1) -> Floats:
-        """One row per vector, and one column per padded gene."""
+class Information:
+    """Signed, normalised MI."""
+
+    def __init__(self, genes: Blocks, threads: int = 1, bins: int = 6, order: int = 3) -> None:
+        self.information = SplineInformation(genes, checked_splines(bins, order), threads)
+
+    def __call__(self, runs: list[Run], threads: int) -> Floats:
+        return self.information(metagenes_of(runs), threads)
 
 
-class RankInformation:
-    """MI between the average ranks of each gene and of the vector."""
+class RankInformation(Information):
+    """MI between the average ranks of each gene and of the metagene."""
 
-    def __init__(self, expression: Floats, splines: Splines, threads: int) -> None:
-        self.information = SplineInformation(Blocks.of(expression, threads, _ranks), splines, threads)
+    def __init__(self, expression: Floats, threads: int) -> None:
+        super().__init__(Blocks.of(expression, threads, _ranks), threads)
 
-    def __call__(self, vectors: Floats, threads: int = 1) -> Floats:
-        return self.information(_ranks(vectors), threads)
+    def __call__(self, runs: list[Run], threads: int) -> Floats:
+        return self.information(_ranks(metagenes_of(runs)), threads)
 
 
 class Correlation:
@@ -31,8 +35,8 @@ class Correlation:
     def __init__(self, expression: Floats, threads: int) -> None:
         self.genes = Blocks.of(expression, threads, standardised)
 
-    def __call__(self, vectors: Floats, threads: int = 1) -> Floats:
-        return np.array([(vector @ self.genes.values).ravel() for vector in standardised(vectors)])
+    def __call__(self, runs: list[Run], threads: int) -> Floats:
+        return np.array([(vector @ self.genes.values).ravel() for vector in standardised(metagenes_of(runs))])
 
 
 def standardised(vectors: Floats) -> Floats:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from metafeatures.lanes import WIDTH, fill, if_less, load, store, total
+from metafeatures.lanes import WIDTH, fill, least, load, store
 from metafeatures.similarities import standardised
 from omicport_core.compiled import kernel
 from omicport_core.labelled import Floats, Integers
@@ -21,10 +21,10 @@ class KeptMetagenes:
         self.blocks[block, :, lane] = standardised(metagene[None])[0]
         self.count += 1
 
-    def first_correlated(self, metagenes: Floats, least: float) -> Integers:
-        """For each row, the first kept metagene whose Pearson correlation with it is at least ``least``, or −1."""
-        # Between standardised vectors, r = 1 − distance² / 2. The margin lets equal vectors reach r = 1 despite rounding.
-        return _first_within(self.blocks, standardised(metagenes), 2 * (1 - least) + 1e-16)
+    def first_correlated(self, metagenes: Floats, lowest: float) -> Integers:
+        """For each row, the first kept metagene whose Pearson correlation with it is ``lowest`` or more, or −1."""
+        # For standardised vectors r = 1 − distance² / 2. The margin lets equal ones reach r = 1 despite rounding.
+        return _first_within(self.blocks, standardised(metagenes), 2 * (1 - lowest) + 1e-16)
 
 
 @kernel
@@ -38,9 +38,9 @@ def _first_within(blocks: Floats, vectors: Floats, limit: float) -> Integers:
                 step = load(blocks, (block, sample)) - value
                 squares += step * step
                 # Unrelated metagenes are too far apart after a few samples.
-                if sample % 8 == 7 and total(if_less(limit, squares, 0.0, 1.0)) == 0:
+                if sample % 8 == 7 and least(squares) > limit:
                     break
-            if total(if_less(limit, squares, 0.0, 1.0)) > 0:
+            if least(squares) <= limit:
                 store(distances, (0,), squares)
                 matches[row] = block * WIDTH + np.argmax(distances[0] <= limit)
                 break

@@ -1,4 +1,5 @@
 from . import plots as plots
+from . import reports as reports
 from .models import load_model as load_model
 from .models import save_model as save_model
 from .parity.regression import assert_matches as assert_matches

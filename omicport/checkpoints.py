@@ -76,7 +76,7 @@ def checkpoint(folder: str | os.PathLike[str], X: Any, options: Mapping[str, obj
                     _remove([path])
                 raise
     except sqlite3.Error as error:
-        advice = "If the same command is running, let it finish. Otherwise free some space, or delete this file to start over."
+        advice = "If the same command is running, let it finish. If not, free some space or delete this file."
         raise InputError(f"{path}: the search's progress cannot be kept ({error}). {advice}") from error
     _remove(list(path.parent.glob("*.journal*")))
 

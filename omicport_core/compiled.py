@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import numba
 
@@ -15,7 +15,7 @@ def kernel(function: Function) -> Function:
     numba's own ``parallel=True`` kills forked children and aborts when called from threads, so work is split by
     :mod:`omicport_core.threads` instead. There is no ``fastmath``: NaN checks and the order of sums must hold.
     """
-    compiled = numba.njit(nogil=True, error_model="numpy")(function)
+    compiled: Any = numba.njit(nogil=True, error_model="numpy")(function)
     # numba raises this when it has no folder to write to; a read-only install then compiles in each process.
     with suppress(RuntimeError):
         compiled.enable_caching()
@@ -24,4 +24,4 @@ def kernel(function: Function) -> Function:
 
 def inlined(function: Function) -> Function:
     """A step of a kernel, compiled into its caller."""
-    return numba.njit(inline="always", error_model="numpy")(function)
+    return cast(Function, numba.njit(inline="always", error_model="numpy")(function))

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from itertools import islice
+from typing import SupportsInt
 
 
 class InputError(ValueError):
@@ -12,12 +13,12 @@ class OmicportWarning(UserWarning):
     """A result was returned, but it may not be the one that the caller expects."""
 
 
-def counted(count: int, noun: str, plural: str | None = None) -> str:
+def counted(count: SupportsInt, noun: str, plural: str | None = None) -> str:
     """
     >>> counted(1, "gene"), counted(17814, "gene"), counted(2, "value is", "values are")
     ('1 gene', '17,814 genes', '2 values are')
     """
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+    return f"{int(count):,} {noun if count == 1 else plural or noun + 's'}"
 
 
 def listed(names: Collection[object], most: int = 5) -> str:

@@ -1,0 +1,89 @@
+"""Resuming, and running on a cluster."""
+
+import joblib
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_array_equal
+
+from metafeatures import metafeatures, scan_attractors
+from omicport.checkpoints import checkpoint
+
+pytestmark = pytest.mark.filterwarnings("ignore:.*did not converge")
+
+
+def scan(X, parallel=False, **options):
+    result = scan_attractors(X, n_jobs=-1 if parallel else 1, **options)
+    return [attractor.mi for attractor in result], result.seeds
+
+
+def robust(X, parallel=False, **options):
+    result = metafeatures(X, Start="robust", Options={"UseParallel": parallel}, **options)
+    return result.W, result.runs
+
+
+def random(X, parallel=False, **options):
+    result = metafeatures(
+        X, Replicates=80, ReturnUnique=False, Options={"UseParallel": parallel, "Streams": 1}, **options
+    )
+    return result.W, result.runs
+
+
+def assert_same(ours, expected):
+    assert_array_equal(ours[0], expected[0])
+    pd.testing.assert_frame_equal(ours[1], expected[1])
+
+
+def stop_halfway(done, total):
+    if done > total / 2:
+        raise KeyboardInterrupt
+
+
+@pytest.mark.parametrize("search", [scan, robust, random])
+def test_an_interrupted_search_resumes_to_the_same_result(leukemia, tmp_path, search):
+    X, folder, steps = leukemia[:200], tmp_path / "progress", []
+    with pytest.raises(KeyboardInterrupt), checkpoint(folder, X, {}) as journal:
+        search(X, journal=journal, progress=stop_halfway)
+    with checkpoint(folder, X, {}) as journal:
+        resumed = search(X, journal=journal, progress=lambda done, total: steps.append(done / total))
+    assert steps[0] > 0.5
+    assert_same(resumed, search(X))
+    assert not folder.exists()
+
+
+@pytest.mark.parametrize(
+    ("change", "options"),
+    [(np.negative, {}), (lambda X: X.rename(index=str.upper), {}), (lambda X: X, {"alpha": 3})],
+)
+def test_other_data_or_options_start_afresh(two_modules, tmp_path, change, options):
+    with pytest.raises(KeyboardInterrupt), checkpoint(tmp_path, two_modules, {}) as journal:
+        scan(two_modules, journal=journal, progress=stop_halfway)
+    with checkpoint(tmp_path, change(two_modules), options) as journal:
+        assert len(journal) == 0
+
+
+def test_two_commands_never_share_a_journal(two_modules, tmp_path):
+    second = checkpoint(tmp_path, two_modules, {})
+    with checkpoint(tmp_path, two_modules, {}), pytest.raises(ValueError, match="same command is running"):
+        second.__enter__()
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("search", [scan, robust])
+def test_a_cluster_that_loses_a_worker_gives_the_local_result(leukemia, search):
+    distributed = pytest.importorskip("distributed")
+    psutil = pytest.importorskip("psutil")
+    cluster = distributed.LocalCluster(
+        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0"
+    )
+    with cluster, distributed.Client(cluster) as client, joblib.parallel_config(backend="dask"):
+        victims, holders = [psutil.Process(cluster.workers[0].pid)], []
+
+        def kill_one_midway(done, total):
+            if victims and done > total / 10:
+                holders.extend(workers for key, workers in client.who_has().items() if "Iteration" in key)
+                victims.pop().kill()
+
+        remote = search(leukemia, parallel=True, progress=kill_one_midway)
+    assert len(holders) == len({worker for [worker] in holders}) == 2  # one copy of the matrix on each worker
+    assert_same(remote, search(leukemia))
