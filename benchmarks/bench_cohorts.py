@@ -11,6 +11,7 @@ from scipy.spatial.distance import cdist
 from benchmarks.cohorts import planted_cohort, real_table
 from benchmarks.harness import Row, call_cost, seconds
 from benchmarks.yardstick import StoredBasis
+from involbp import validate
 from metafeatures import (
     Attractor,
     MetageneTransformer,
@@ -22,9 +23,9 @@ from metafeatures import (
     project,
     scan_attractors,
 )
-from omicport.reports import scan_report
+from omicport.reports import scan_report, validation_report
 
-_SAMPLED = 300  # a baseline that loops over more genes or gaps than this is timed on so many, and scaled up
+_SAMPLED = 300  # a baseline that loops over more genes or lists than this is timed on so many, and scaled up
 
 
 def rows(quick):
@@ -35,7 +36,8 @@ def rows(quick):
     yield from _probes(X if quick else X.iloc[:, :200])
     yield from _across_cohorts(X, modules, 3 if quick else 12)
     yield from _transformer(X, [X.index[module[0]] for module in modules[:3]])
-    yield from _reports()
+    if not quick:
+        yield from _reports()
 
 
 def _row(job, data, ours, baseline_name, baseline_seconds, note=""):
@@ -149,15 +151,23 @@ def _transformer(X, seeds):
         )
 
 
-def _plain_pictures(count):
-    for _ in range(count):
+def _plain_pictures(charts, heat_maps):
+    for number in range(charts + heat_maps):
         figure = Figure(figsize=(4.8, 2.4), layout="constrained")
-        figure.add_subplot().barh(list("abcdefghij"), range(10))
-        figure.savefig(BytesIO(), format="svg")
+        ax = figure.add_subplot(xlabel="value")
+        if number < charts:
+            ax.barh(list("abcdefghij"), range(10))
+        else:
+            figure.colorbar(ax.imshow(np.eye(10, 128), aspect="auto"), label="value")
+        figure.savefig(BytesIO(), format="svg", dpi=200)
 
 
 def _reports():
-    X = real_table("leukemia")
-    report = partial(scan_report, scan_attractors(X), X)
-    plain = seconds(partial(_plain_pictures, report().count("<img")))
-    yield _row("`scan_report`", X, report, "as many plain bar charts", plain)
+    X, cohort = real_table("leukemia"), real_table("leukemia_lineage")
+    labels, scan = cohort.pop("label"), scan_attractors(X)
+    for job, data, report, charts, heat_maps in (
+        ("`scan_report`", X, partial(scan_report, scan, X), 6, 5),
+        ("`validation_report`", cohort, partial(validation_report, validate(cohort, labels)), 4, 0),
+    ):
+        plain = seconds(partial(_plain_pictures, charts, heat_maps))
+        yield _row(job, data, report, "as many bare matplotlib charts", plain)

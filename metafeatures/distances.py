@@ -71,7 +71,7 @@ def _by_scipy(points: Floats, name: str, argument: Any = None) -> Distances:
         return lambda columns: (
             np.rint(cdist(points[columns], points, "hamming") * size) / np.maximum(size - zeros[columns] @ zeros.T, 1)
         )
-    options = {}
+    options: dict[str, Any] = {}
     if name == "minkowski":
         options["p"] = 2 if argument is None else real_number(argument, "DistArgs (the exponent)", least=0.01)
     elif name == "seuclidean":

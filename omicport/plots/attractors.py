@@ -42,7 +42,7 @@ def metagene_scatter(metagenes: Any, names: Sequence[str] | None = None, *, ax: 
             f"The scatter has 3 axes, and got {counted(len(matrix.values), 'metagene')}. Pass 3 rows of M."
         )
     if names is None:
-        names = matrix.rows if is_labelled(matrix.rows) else ("First", "Second", "Third")
+        names = list(gene_names(matrix)) if is_labelled(matrix.rows) else ["First", "Second", "Third"]
     if len(names) != 3 or (ax is not None and ax.name != "3d"):
         raise InputError("The scatter needs 3 names, and axes made with projection='3d'.")
     space = axes(ax, 4.6, projection="3d")

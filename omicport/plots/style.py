@@ -5,7 +5,7 @@ from typing import Any
 from matplotlib.axes import Axes
 
 # From the palette of Okabe and Ito, which stays distinct under the common kinds of colour blindness.
-BLUE, ORANGE, GREEN, PURPLE, SKY = "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#56B4E9"
+BLUE, ORANGE, GREEN, PURPLE = "#0072B2", "#D55E00", "#009E73", "#CC79A7"
 GREY = "#666666"
 LINES = tuple(
     {"color": color, "linestyle": dashes}
@@ -37,7 +37,7 @@ def label(name: object) -> str:
     return text.replace("$", r"\$")
 
 
-def legend_above(ax: Axes, handles: list[Any], columns: int = 2) -> None:
+def legend_above(ax: Axes, handles: list[Any]) -> None:
     """Outside the axes, where it covers no data."""
     names = [handle.get_label() for handle in handles]
     ax.legend(
@@ -45,7 +45,7 @@ def legend_above(ax: Axes, handles: list[Any], columns: int = 2) -> None:
         names,
         loc="lower left",
         bbox_to_anchor=(0, 1),
-        ncols=columns,
+        ncols=2 if max(map(len, names)) <= 14 else 1,
         frameon=False,
         fontsize=SMALL,
         borderaxespad=0.2,

@@ -17,7 +17,7 @@ from omicport_core.errors import counted
 Record = Mapping[str, object]
 
 # The browser sets the text, so that names in any script show. The salt makes a report repeat byte for byte.
-_STYLE = ["default", {"svg.fonttype": "none", "svg.hashsalt": "omicport", "font.size": 9}]
+_STYLE: Any = ["default", {"svg.fonttype": "none", "svg.hashsalt": "omicport", "font.size": 9}]
 
 
 def picture(draw: Callable[..., object], *arguments: Any, height: float = 3.2, **options: Any) -> str:
