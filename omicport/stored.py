@@ -68,12 +68,10 @@ class Fields:
 
     def _array(self, name: str, kinds: str, what: str) -> NDArray[Any]:
         value = self[name]
-        if isinstance(value, np.ma.MaskedArray):  # R's NA
-            value = np.where(np.ma.getmaskarray(value), None, value.data)
         # Left to itself, NumPy would turn a mixed list into text, or true into 1.
         array = np.asarray(value, dtype=None if hasattr(value, "dtype") else object)
-        types = set(map(type, array.flat)) if array.dtype == object else {array.dtype.type}
-        if any(np.dtype(item).kind not in kinds for item in types):
+        types = set(map(type, array.flat if array.dtype == object else array.flat[:1]))
+        if np.ma.is_masked(value) or any(np.dtype(item).kind not in kinds for item in types):  # masked is R's NA
             raise InputError(f"{self._where(name)} must hold only {what}.")
         return array
 

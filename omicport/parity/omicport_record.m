@@ -25,7 +25,7 @@ pairs = varargin(numel(leading) + 1:end);
 switch recording.method
     case 'metafeatures'
         inputs = named(pairs, {'Alpha', 'Start', 'Replicates', 'ReturnUnique', 'UniqueTolerance', 'Options'});
-        if ~isfield(inputs, 'Start') || strcmpi(inputs.Start, 'random')
+        if ~isfield(inputs, 'Start') || isempty(inputs.Start) || strcmpi(inputs.Start, 'random')
             if ~isfield(inputs, 'Replicates'), inputs.Replicates = 1; end
             weights = rand(size(X, 1), inputs.Replicates);
             inputs.Start = weights ./ sum(weights, 1);

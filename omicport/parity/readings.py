@@ -28,13 +28,13 @@ def other_readings(arguments: dict[str, Any], outputs: Fields) -> str:
     # The first run is always kept, and alone it costs little, so it screens the readings.
     first_run = arguments | {"Start": _first_start(arguments)}
     distances = {
-        reading: _distance(metafeatures(**first_run | {"reading": reading}).W, W[:, 0])
+        reading: _distance(metafeatures(**dict(first_run, reading=reading)).W, W[:, 0])
         for reading in _readings(W[:, 0])
     }
 
     def reproduces(reading: Reading) -> bool:
         return all(
-            stage.matches for stage in metafeatures_stages(metafeatures(**arguments | {"reading": reading}), M, W)
+            stage.matches for stage in metafeatures_stages(metafeatures(**dict(arguments, reading=reading)), M, W)
         )
 
     ranked = sorted(distances, key=distances.__getitem__)

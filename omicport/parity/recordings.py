@@ -72,7 +72,7 @@ def stored(value: Any) -> Any:
     if isinstance(value, Mapping):
         return {name: stored(item) for name, item in value.items() if item is not None}
     if (array := np.asarray(value)).dtype == object:
-        raise InputError(f"{value!r} cannot be recorded. Only numbers, names and tables of them can.")
+        raise InputError(f"A {type(value).__name__} cannot be recorded. Only numbers, names and tables of them can.")
     return {"values": array} if array.ndim == 2 else array
 
 

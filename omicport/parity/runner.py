@@ -5,11 +5,11 @@ import os
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import lru_cache
+from importlib import resources
 from pathlib import Path
 
 import pandas as pd
 
-from omicport import fixtures
 from omicport.parity.calls import METHODS
 from omicport.parity.cases import KINDS, Case, read_input
 from omicport.parity.recordings import SUFFIXES, NotARecording, Recording, read_recording
@@ -18,7 +18,7 @@ from omicport.readers.opening import FilePath, opened, reading
 from omicport.stored import Fields
 from omicport_core.errors import InputError, listed
 
-SHIPPED_CASES = Path(fixtures.__file__).parent
+SHIPPED_CASES = Path(str(resources.files("omicport.fixtures")))
 
 _JSON_COPIES = 8
 
@@ -67,8 +67,8 @@ def replay(recording: Recording, name: str, arguments: dict[str, object] | None 
     found = Result.of(
         name, recording.method, recording.recorded_by, method.stages(result, arguments, recording.outputs)
     )
-    # Our own recordings name their reading, so another one explains nothing.
-    if found.stage and recording.method == "metafeatures" and not recording.recorded_by.startswith("omicport"):
+    ours = recording.recorded_by.startswith("omicport")  # then it names its reading, and another explains nothing
+    if recording.method == "metafeatures" and found.stage not in (None, "ranking") and not ours:
         from omicport.parity.readings import other_readings
 
         return replace(found, note=other_readings(arguments, recording.outputs))
