@@ -1,18 +1,16 @@
 """The checks that names and values pass, and the change to a linear scale."""
 
 from collections.abc import Callable
-from typing import Literal
 
 import numpy as np
 import pandas as pd
 
 from omicport.readers import vocabulary
 from omicport.readers.cells import UNDETECTED, is_number
-from omicport.readers.table import Words
+from omicport.readers.table import Request, Scale, Words
 from omicport_core.errors import InputError, counted, listed
 from omicport_core.labelled import Flags, Floats
 
-Scale = Literal["log2", "log10", "ct"]
 Place = Callable[[int, int], str]  # names a cell as it lies in the file
 
 
@@ -64,7 +62,7 @@ def _remedy(word: str) -> str:
     return "Correct the cell or, if its row or column holds no measurements, name that in --exclude."
 
 
-def check_values(values: Floats, scale: Scale | None, allow_missing: bool, allow_negative: bool, place: Place) -> None:
+def check_values(values: Floats, request: Request, place: Place) -> None:
     def refuse(faulty: Flags, fault: str, advice: str) -> None:
         if count := int(np.count_nonzero(faulty)):
             row, column = np.unravel_index(faulty.argmax(), faulty.shape)
@@ -72,13 +70,13 @@ def check_values(values: Floats, scale: Scale | None, allow_missing: bool, allow
             first = place(int(row), int(column)) + value
             raise InputError(f"{counted(count, 'value is', 'values are')} {fault} (first: {first}). {advice}")
 
-    if scale:
+    if scale := request.scale:
         refuse(np.isinf(values), "too large once made linear", f"Check that the file holds {scale} values.")
     else:
         refuse(np.isinf(values), "infinite", "Correct them. If they are logarithms of 0, add --scale log2 or log10.")
-    if not allow_missing:
+    if not request.allow_missing:
         # Only the attractor commands, which take negative values, can impute.
-        advice = "Estimate them with --impute K" if allow_negative else "Fill them in"
+        advice = "Estimate them with --impute K" if request.allow_negative else "Fill them in"
         refuse(np.isnan(values), "missing", f"{advice}, or leave out their samples or features with --exclude.")
-    if not allow_negative:
+    if not request.allow_negative:
         refuse(values < 0, "negative", "If they are logarithms, add --scale log2 or --scale log10.")

@@ -7,8 +7,8 @@ from itertools import compress
 import numpy as np
 
 from omicport.readers.cells import find_mark, text_of
-from omicport.readers.header import Header, find_header, is_filler
-from omicport.readers.ids import refuse_data_as_header, rows_of, text_columns
+from omicport.readers.header import Header, find_header, is_filler, refuse_data_as_header
+from omicport.readers.ids import rows_of, text_columns
 from omicport.readers.table import Axis, Request, Table, Words, settle
 from omicport.readers.text import Row, TextFile
 from omicport_core.errors import InputError, counted
@@ -22,7 +22,7 @@ class Grid:
     """Gathers the rows below a header. ``separator`` is None for a sheet, whose numbers are not text."""
 
     def __init__(self, header: Header, request: Request, separator: str | None, leading_text: int = 0) -> None:
-        refuse_data_as_header(header.names, header.line)
+        refuse_data_as_header(header, request)
         self._header, self._separator = header, separator
         self._id_column, self._text_columns = text_columns(header.names, header.sample, request, leading_text)
         self._numeric = np.ones(len(header.names), dtype=bool)

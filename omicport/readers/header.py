@@ -6,10 +6,11 @@ from statistics import mode
 
 import pandas as pd
 
+from omicport.readers import vocabulary
 from omicport.readers.cells import is_number, text_of
-from omicport.readers.table import names_of
+from omicport.readers.table import Request, names_of
 from omicport.readers.text import Row
-from omicport_core.errors import InputError
+from omicport_core.errors import InputError, listed
 
 _FEWEST_ROWS, _MOST_ROWS, _MOST_CELLS = 4, 200, 5000
 
@@ -56,6 +57,24 @@ def find_header(rows: Iterator[Row]) -> Header:
     if usual_length == len(names) + 1 and any(text_of(cells[-1]) for _, cells in below if len(cells) == usual_length):
         names = ["", *names]  # R's write.table gives the row names no header
     return Header(line, names_of(names), below)
+
+
+def refuse_data_as_header(header: Header, request: Request) -> None:
+    """Samples may be numbered, but "TP53, 12, 0, 7" or "s1, 0.31, 2.5, case" is a row of data."""
+    corner, *rest = header.names[:50]
+    if (
+        vocabulary.ANY_IDS.fullmatch(corner)
+        or vocabulary.ROW_NUMBERS.fullmatch(corner)
+        or corner in request.annotations
+    ):
+        return
+    numbers = list(filter(is_number, rest))
+    numbered = len(set(numbers)) == len(numbers) and all(map(str.isdigit, numbers))
+    if 2 * len(numbers) > len(rest) and (not numbered or corner.isupper() or any(map(str.isdigit, corner))):
+        raise InputError(
+            f"Line {header.line:,} holds numbers where the column names should be ({listed(header.names, 3)}). "
+            "Add a header row. If that is the header, call its first column 'id'."
+        )
 
 
 def _is_comment(cells: list, usual_length: int) -> bool:

@@ -49,7 +49,7 @@ def _id_column(names: pd.Index, sample: Sample, request: Request, asked: set[int
     first, cells = columns[0], sample(columns[0])
     if numbered := _numbers_rows(names[first], cells):
         columns = [*columns[1:], first]
-    elif not names[first]:
+    elif not names[first] or vocabulary.FEATURE_IDS.fullmatch(names[first]):
         return first
     elif first not in asked and _holds_ids(names[first], cells, request):
         named.insert(0, first)
@@ -64,14 +64,16 @@ def _id_column(names: pd.Index, sample: Sample, request: Request, asked: set[int
 
 
 def _holds_ids(name: str, cells: list[str], request: Request) -> bool:
-    """Whether the first column names the rows. Whole numbers do, unless the column is itself named like a feature."""
+    """Whether the first column names the rows. Whole numbers do, if they rise or have no feature's name."""
     if _are_names(cells) or any(map(_ZERO_PADDED.fullmatch, cells)):
         return True
     if all(map(is_number, cells)) and match_names(pd.Index([name]), request.features)[0] >= 0:
         return False
+    if not (_all_differ(cells) and all(map(str.isdecimal, cells))) or _is_note(name):
+        return False
+    rising = len(cells) > 5 and cells == sorted(cells, key=float)
     like_gene = name.isupper() and (request.samples_in or request.convention) == "rows"
-    like_feature = like_gene or any(map(str.isdigit, name)) or _is_note(name)
-    return not like_feature and _all_differ(cells) and all(map(str.isdigit, cells))
+    return rising or not (like_gene or any(map(str.isdigit, name)))
 
 
 def _is_note(name: str) -> bool:
@@ -92,21 +94,6 @@ def _numbers_rows(name: str, cells: list[str]) -> bool:
     """Whether a column is the row numbers that R and pandas write, which name the rows only if nothing else does."""
     numbers = all(map(str.isdigit, cells)) and _all_differ(cells) and not any(map(_ZERO_PADDED.fullmatch, cells))
     return numbers and bool(vocabulary.ROW_NUMBERS.fullmatch(name))
-
-
-def refuse_data_as_header(names: pd.Index, line: int) -> None:
-    """Samples may be numbered, but "TP53, 12, 0, 7" or "0.31, 2.5" is a row of data."""
-    corner = names[0]
-    if vocabulary.ANY_IDS.fullmatch(corner) or vocabulary.ROW_NUMBERS.fullmatch(corner):
-        return
-    rest = [name for name in names[1:50] if name.casefold() not in MISSING]
-    if rest and all(map(is_number, rest)):
-        like_data = any(map(str.isdigit, corner)) or corner.isupper() or not _all_differ(rest)
-        if like_data or not all(map(str.isdigit, rest)):
-            raise InputError(
-                f"Line {line:,} holds numbers where the column names should be ({listed(names, 3)}). "
-                "Add a header row. If that is the header, call its first column 'id'."
-            )
 
 
 def _refuse_wells(names: pd.Index) -> None:

@@ -2,21 +2,19 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import get_args
 
 import numpy as np
 import pandas as pd
 
-from omicport.readers.checks import Scale, check_names, check_values, make_linear, refuse_dates
+from omicport.readers.checks import check_names, check_values, make_linear, refuse_dates
 from omicport.readers.formats import read_table
 from omicport.readers.opening import FilePath, opened, require_room
 from omicport.readers.orientation import find_samples
-from omicport.readers.roles import annotations_of, set_aside
+from omicport.readers.roles import Roles, annotations_of, assign_roles
 from omicport.readers.study import Study
-from omicport.readers.table import Axis, Direction, Request, Table, Words, names_of
+from omicport.readers.table import Axis, Direction, Request, Scale, Table, Words, names_of
 from omicport_core.errors import InputError, counted, listed
 from omicport_core.labelled import Flags, Floats
-from omicport_core.names import match_names
 
 
 def read_matrix(
@@ -83,74 +81,58 @@ def read_matrix(
     >>> study.annotations["class"].tolist()
     ['case', 'control']
     """
-    for name, value, kind in (
-        ("samples_in", samples_in, Direction),
-        ("convention", convention, Direction),
-        ("scale", scale, Scale),
-    ):
-        if value not in get_args(kind) and (value is not None or name == "convention"):
-            raise InputError(f"{name} must be one of {listed(get_args(kind))}, not {value!r}.")
     request = Request(
-        samples_in, convention, select, id_column, _names(annotations), _names(exclude),
-        _names(() if features is None else features), _names(some_features), _names(some_samples),
-    )  # fmt: skip
+        samples_in=samples_in,
+        convention=convention,
+        select=select,
+        id_column=id_column,
+        annotations=_names(annotations),
+        exclude=_names(exclude),
+        features=_names(() if features is None else features),
+        some_features=_names(some_features),
+        some_samples=_names(some_samples),
+        scale=scale,
+        allow_missing=allow_missing,
+        allow_negative=allow_negative,
+    )
     if features is not None and request.features.empty:
         raise InputError("features is empty. Name at least one, or leave it out to read all.")
     with opened(path) as source:
-        table = read_table(source, request)
-        return _study(str(path), table, request, scale, allow_missing, allow_negative)
+        return _study(path, read_table(source, request), request)
 
 
 def _names(names: Iterable[str]) -> pd.Index:
     return names_of([names] if isinstance(names, str) else names).unique()
 
 
-def _study(
-    path: str, table: Table, request: Request, scale: Scale | None, allow_missing: bool, allow_negative: bool
-) -> Study:
-    if not table.values.size:
-        lack = "no rows below its header" if not len(table.values) else "no columns of numbers"
+def _study(path: FilePath, stored: Table, request: Request) -> Study:
+    if not stored.values.size:
+        lack = "no rows below its header" if not len(stored.values) else "no columns of numbers"
         raise InputError(f"It has {lack}. A table needs a header, and a row and a column of numbers. Save it again.")
-    samples_in, reason = find_samples(table, request)
+    samples_in, reason = find_samples(stored, request)
     transposed = samples_in == "columns"
-    sample_line, feature_line = ("column", "row") if transposed else ("row", "column")
-    id_title = table.rows.title
-    table = _with_names(table.transposed() if transposed else table, transposed)
-
-    other_rows, other_columns = set_aside(table, request, transposed)
-    rows, columns, unused = ~other_rows, ~other_columns, table.columns.names[:0]
-    samples, features = table.rows.names[rows], table.columns.names[columns]
-    if len(request.features):
-        wanted, features = _wanted(table.columns.names, request)
-        columns, other_columns, unused = wanted, other_columns & ~wanted, table.columns.names[columns & ~wanted]
-    if samples.empty or features.empty:
-        raise InputError(
-            f"It has no {'samples' if samples.empty else 'features'} that hold numbers{_first_word(table)}. "
-            "Check that it is a table of measurements, with nothing but a number in each cell."
-        )
-    if request.features.empty or len(features) < len(request.features):
-        refuse_dates(features.tolist() + unused.tolist())
-    check_names(samples, "sample", sample_line, f"Give each its own name{'' if transposed else _OTHER_IDS}.")
-    check_names(
-        features, "feature", feature_line, f"Rename, merge or --exclude them{_OTHER_IDS if transposed else ''}."
-    )
+    table = _with_names(stored.transposed() if transposed else stored)
+    roles = assign_roles(table, request, transposed)
+    samples, features = table.rows.names[roles.samples], roles.feature_names
+    _check_names(samples, roles, request, transposed)
 
     def place(row: int, column: int) -> str:
-        cell = [f"{sample_line} {samples[row]!r}", f"{feature_line} {table.columns.names[columns][column]!r}"]
-        return ", ".join(cell[::-1] if transposed else cell)
+        names = samples[row], table.columns.names[roles.features][column]
+        return "row {!r}, column {!r}".format(*(names[::-1] if transposed else names))
 
-    about_samples = annotations_of(table, other_columns, rows, request.annotations)
-    about_features = annotations_of(table.transposed(), other_rows, columns, request.annotations[:0])
-    values, words = _cells(table, rows, columns)
-    make_linear(values, words, scale, place)
-    check_values(values, scale, allow_missing, allow_negative, place)
+    about_samples = annotations_of(table, roles.sample_notes, roles.samples, request.annotations)
+    about_features = annotations_of(table.transposed(), ~roles.samples, roles.features, names_of(()))
+    values, words = _cells(table, roles.samples, roles.features)
+    make_linear(values, words, request.scale, place)
+    check_values(values, request, place)
 
-    aside = [name for name in (*table.columns.names[other_columns], *table.rows.names[other_rows]) if name]
+    aside = [*filter(None, (*table.columns.names[roles.sample_notes], *table.rows.names[~roles.samples]))]
     facts = (
         f"{path}{table.part and f', {table.part}'}: {counted(len(samples), 'sample')} in {samples_in} ({reason}) "
         f"and {counted(len(features), 'feature')}",
-        id_title and f"rows named by {id_title!r}",
-        scale and f"{scale} values made linear",
+        stored.rows.title and f"rows named by {stored.rows.title!r}",
+        stored.rows.names.empty and "rows numbered, having no names",
+        request.scale and f"{request.scale} values made linear",
         aside and f"set aside: {listed(aside)}",
     )
     samples, features = pd.Index(samples, dtype=str), pd.Index(features, dtype=str)
@@ -158,15 +140,12 @@ def _study(
         pd.DataFrame(values, samples, features, copy=False),
         about_samples.set_axis(samples),
         about_features.set_axis(features),
-        unused,
+        roles.unused,
         "; ".join(fact for fact in facts if fact) + ".",
     )
 
 
-_OTHER_IDS = ", or name a column of unique ids in --id-column"
-
-
-def _with_names(table: Table, transposed: bool) -> Table:
+def _with_names(table: Table) -> Table:
     """Number the samples, and call the features as MATLAB does, if the file names none."""
 
     def named(axis: Axis, count: int, prefix: str) -> Axis:
@@ -177,20 +156,16 @@ def _with_names(table: Table, transposed: bool) -> Table:
     return replace(table, rows=named(table.rows, height, ""), columns=named(table.columns, width, "Var"))
 
 
-def _wanted(names: pd.Index, request: Request) -> tuple[Flags, pd.Index]:
-    """The columns that are requested features, and their requested spellings. Duplicates stay, to be reported."""
-    codes, distinct = names.factorize()
-    positions = match_names(request.features, distinct)
-    spellings = np.full(len(distinct), None, dtype=object)
-    spellings[positions[positions >= 0]] = request.features[positions >= 0]
-    flags = pd.notna(spellings)[codes] & ~names.isin(request.exclude)
-    if not flags.any():
-        raise InputError(
-            f"It has none of the {counted(len(request.features), 'feature')} that are needed "
-            f"({listed(request.features, 3)}), but has {listed(names, 3)}. It may be from another panel, or name its "
-            "features in another way: rename them, or refit on this panel."
-        )
-    return flags, pd.Index(spellings[codes[flags]])
+def _check_names(samples: pd.Index, roles: Roles, request: Request, transposed: bool) -> None:
+    features = roles.feature_names
+    if request.features.empty or len(features) < len(request.features):  # else no wanted name can have become a date
+        refuse_dates(features.tolist() + roles.unused.tolist())
+    in_rows, in_columns = ("row", ", or name a column of unique ids in --id-column."), ("column", ".")
+    for names, noun, advice, (line, ending) in (
+        (samples, "sample", "Give each its own name", in_columns if transposed else in_rows),
+        (features, "feature", "Rename, merge or --exclude them", in_rows if transposed else in_columns),
+    ):
+        check_names(names, noun, line, advice + ending)
 
 
 def _cells(table: Table, rows: Flags, columns: Flags) -> tuple[Floats, Words]:
@@ -202,7 +177,3 @@ def _cells(table: Table, rows: Flags, columns: Flags) -> tuple[Floats, Words]:
     values = table.values[np.ix_(rows, columns)] if by_row else table.values.T[np.ix_(columns, rows)].T
     words = table.words[rows[table.words.rows] & columns[table.words.columns]]
     return values, Words(rows.cumsum()[words.rows] - 1, columns.cumsum()[words.columns] - 1, words.texts)
-
-
-def _first_word(table: Table) -> str:
-    return f" (its cells hold text such as {table.words.texts[0][:60]!r})" if len(table.words.texts) else ""

@@ -4,6 +4,7 @@ Every function here takes a table whose rows are its samples, and whose axes bot
 """
 
 import re
+from dataclasses import dataclass
 from itertools import compress
 
 import numpy as np
@@ -12,15 +13,56 @@ import pandas as pd
 from omicport.readers import vocabulary
 from omicport.readers.cells import known, stands_for_number
 from omicport.readers.table import Notes, Request, Table
-from omicport_core.errors import InputError, listed
-from omicport_core.labelled import Flags, Integers
+from omicport_core.errors import InputError, counted, listed
+from omicport_core.labelled import Flags, Floats, Integers
 from omicport_core.names import match_names, nearest_names
 
 _MOST_NUMBERS_IN_TEXT = 0.1  # with more, a line is measurements with faulty cells
 
 
-def set_aside(table: Table, request: Request, transposed: bool) -> tuple[Flags, Flags]:
-    """The rows that are no samples, and the columns that are no features. In the file they may be ``transposed``."""
+@dataclass(frozen=True)
+class Roles:
+    """Flags for the rows and for the columns. The rows that are no samples are notes on the features."""
+
+    samples: Flags
+    features: Flags
+    sample_notes: Flags
+    feature_names: pd.Index  # as they were asked for
+    unused: pd.Index
+
+
+def assign_roles(table: Table, request: Request, transposed: bool) -> Roles:
+    """In the file, the rows and columns may be ``transposed``."""
+    names = table.columns.names
+    other_rows, notes = _set_aside(table, request, transposed)
+    features, spellings = _wanted(names, request) if len(request.features) else (~notes, names[~notes])
+    if other_rows.all() or not features.any():
+        example = f" (its cells hold text such as {table.words.texts[0][:60]!r})" if len(table.words.texts) else ""
+        raise InputError(
+            f"It has no {'samples' if other_rows.all() else 'features'} that hold numbers{example}. "
+            "Check that it is a table of measurements, with nothing but a number in each cell."
+        )
+    return Roles(~other_rows, features, notes & ~features, spellings, names[~notes & ~features])
+
+
+def _wanted(names: pd.Index, request: Request) -> tuple[Flags, pd.Index]:
+    """The columns that are requested features, and their requested spellings. Duplicates stay, to be reported."""
+    codes, distinct = names.factorize()
+    positions = match_names(request.features, distinct)
+    spellings = np.full(len(distinct), None, dtype=object)
+    spellings[positions[positions >= 0]] = request.features[positions >= 0]
+    flags = pd.notna(spellings)[codes] & ~names.isin(request.exclude)
+    if not flags.any():
+        raise InputError(
+            f"It has none of the {counted(len(request.features), 'feature')} that are needed "
+            f"({listed(request.features, 3)}), but has {listed(names, 3)}. It may be from another panel, or name its "
+            "features in another way: rename them, or refit on this panel."
+        )
+    return flags, pd.Index(spellings[codes[flags]])
+
+
+def _set_aside(table: Table, request: Request, transposed: bool) -> tuple[Flags, Flags]:
+    """The rows that are no samples, and the columns that are no features."""
     samples, features = table.rows.names, table.columns.names
     text_rows, text_columns = _text_lines(table, transposed)
     rows, columns = _by_name(samples), _by_name(features)
@@ -65,10 +107,9 @@ def annotations_of(table: Table, columns: Flags, rows: Flags, asked: pd.Index) -
 def _not_found(name: str, annotations: list[str], features: pd.Index) -> str:
     if name in annotations:
         return f"It has more than one row or column called {name!r}. Rename all but one."
-    known = f"Its annotations are {listed(annotations, 20)}." if annotations else "It has no annotations."
-    return (
-        f"It has no row or column {name!r} that describes the samples. {known}{_hint(name, [*annotations, *features])}"
-    )
+    others = f"Its annotations are {listed(annotations, 20)}." if annotations else "It has no annotations."
+    hint = _hint(name, [*annotations, *features])
+    return f"It has no row or column {name!r} that describes the samples. {others}{hint}"
 
 
 def _hint(name: str, names: list[str]) -> str:
@@ -90,7 +131,7 @@ def _text_lines(table: Table, transposed: bool) -> tuple[Integers, Integers]:
     return words.rows[row_fill > column_fill], words.columns[(column_fill >= row_fill) & (column_fill > 0)]
 
 
-def _fill(lines: Integers, measured: Flags) -> np.ndarray:
+def _fill(lines: Integers, measured: Flags) -> Floats:
     """For each word, the share of its line that is words, or 0 if the line has too many numbers to be text."""
     words, numbers = np.bincount(lines, minlength=len(measured)), measured.sum(axis=1)
     return np.where(numbers <= _MOST_NUMBERS_IN_TEXT * words, words / measured.shape[1], 0)[lines]

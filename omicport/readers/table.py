@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Literal, TypeVar
+from typing import Literal, TypeVar, get_args
 
 import numpy as np
 import pandas as pd
@@ -13,6 +13,7 @@ from omicport_core.errors import InputError, listed
 from omicport_core.labelled import Flags, Floats, Integers
 
 Direction = Literal["rows", "columns"]
+Scale = Literal["log2", "log10", "ct"]
 Notes = Sequence[object] | NDArray[np.generic]
 Candidate = TypeVar("Candidate")
 
@@ -24,7 +25,7 @@ def names_of(cells: Iterable[object]) -> pd.Index:
 
 @dataclass(frozen=True)
 class Request:
-    """The arguments of ``read_matrix`` that bear on which cell is what."""
+    """The arguments of ``read_matrix``."""
 
     samples_in: Direction | None
     convention: Direction
@@ -35,6 +36,14 @@ class Request:
     features: pd.Index  # empty for all
     some_features: pd.Index
     some_samples: pd.Index
+    scale: Scale | None
+    allow_missing: bool
+    allow_negative: bool
+
+    def __post_init__(self) -> None:
+        for name, choices in (("samples_in", Direction), ("convention", Direction), ("scale", Scale)):
+            if (value := getattr(self, name)) not in get_args(choices) and (value is not None or name == "convention"):
+                raise InputError(f"{name} must be one of {listed(get_args(choices))}, not {value!r}.")
 
 
 @dataclass(frozen=True)

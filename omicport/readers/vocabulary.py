@@ -45,7 +45,8 @@ POSITION = _names(f"{START.pattern}|{END.pattern}")
 COVARIATE = _names(
     "(age|sex|gender|bmi|weight|height|batch|plate|run|site|cent(er|re)|stage|grade|class|label|group|status|outcome"
     r"|case|diagnosis|disease|condition|treatment|response|event|time|survival|follow up|dose|smok(er|ing)|year"
-    r"|date|day|visit|replicate|patient|subject|donor|id|index|rin|unnamed:|library size|total)([\s_.(].*)?|.*[\s_.]date|x|y|os|pfs"
+    r"|date|day|visit|replicate|patient|subject|donor|id|index|rin|unnamed:|library size|total)"
+    r"([\s_.(].*)?|.*[\s_.]date|x|y|os|pfs"
 )
 
 _MONTH = "(jan|feb|m[aä]r|mrz|apr|ma[yi]|jun|jul|aug|sep|o[ck]t|nov|de[cz])"

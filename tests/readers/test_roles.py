@@ -43,6 +43,8 @@ def test_the_convention_is_last_and_says_so(study, save):
         ("miR-1,miR-2\n5,6\n7,8\n", {}, ["1", "2"], ["miR-1", "miR-2"]),
         ("a,b\n5.5,6\n7,8\n", {}, ["1", "2"], ["a", "b"]),
         ("a,b\n5,6\n7,8\n", {"features": ["a", "b"]}, ["1", "2"], ["a", "b"]),
+        ("PID,b\n" + "".join(f"{number},1\n" for number in range(6)), {}, list("012345"), ["b"]),
+        ("gene,sample\na,1\nb,2\n", {}, ["sample"], ["a", "b"]),
         ("Tube,b\n5,6\n7,8\n", {}, ["5", "7"], ["b"]),
         ("Class,a\nCase,1\nControl,2\n", {"annotations": ["Class"]}, ["1", "2"], ["a"]),
         (",Class,a\n1,Case,1\n2,Control,2\n", {}, ["1", "2"], ["a"]),

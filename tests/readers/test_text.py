@@ -111,6 +111,7 @@ def test_names_with_separators_quotes_and_formulas(save):
         ("id\ta\ns1\t1.234\ns2\t567\n", "'1.234' could be a decimal mark"),
         ("id;a;b\ns1;1,5;2,5\ns2;3.5;4\n", "row 's2', column 'a', '3.5'"),
         ("TP53,12,0\nMYC,3,4\n", "Line 1 holds numbers where the column names should be"),
+        ("a,0.5,1.5,case\nb,2.5,3.5,control\n", "Add a header row"),
         ("0.5,1.5\n2.5,3.5\n", "Add a header row"),
         (
             "Well,Sample Name,Target Name,CT\nA1,s1,miR-1,21.5\n",
