@@ -25,7 +25,7 @@ from metafeatures import (
 )
 from omicport.reports import scan_report, validation_report
 
-_SAMPLED = 300  # a baseline that loops over more genes or lists than this is timed on so many, and scaled up
+_SAMPLED = 100  # a baseline that loops over more genes or lists than this is timed on so many, and scaled up
 
 
 def rows(quick):
@@ -33,8 +33,8 @@ def rows(quick):
     values, modules = planted_cohort(genes, samples, modules=20 if quick else 60, seed=11)
     X = pd.DataFrame(values, [f"gene{row}" for row in range(genes)], copy=False)
     yield from _imputation(values, quick)
-    yield from _probes(X if quick else X.iloc[:, :200])
-    yield from _across_cohorts(X, modules, 3 if quick else 12)
+    yield from _probes(X.iloc[:500] if quick else X.iloc[:, :200])
+    yield from _across_cohorts(X, modules, 2 if quick else 12)
     yield from _transformer(X, [X.index[module[0]] for module in modules[:3]])
     if not quick:
         yield from _reports()
@@ -134,7 +134,7 @@ def _across_cohorts(X, modules, cohorts):
 def _transformer(X, seeds):
     def plain_fit():
         basis = StoredBasis(X.to_numpy())
-        return [basis.cafr_run(X.index.get_loc(seed)) for seed in seeds]
+        return [basis.cafr_run(X.loc[seed].to_numpy()) for seed in seeds]
 
     by_sample, transformer = X.T, MetageneTransformer(seeds)
     fit = partial(transformer.fit, by_sample)

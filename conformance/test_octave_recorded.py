@@ -5,10 +5,10 @@ import os
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
+from omicport import read_matrix
 from omicport.parity.tolerances import DIRECT, ITERATED
 
 FOLDERS = [
@@ -25,7 +25,7 @@ def cases(kind):
 
 def load(path):
     case = json.loads(path.read_text())
-    return case, pd.read_csv(path.parents[1] / case["input"], index_col=0, float_precision="round_trip").astype(float)
+    return case, read_matrix(path.parents[1] / case["input"], samples_in="columns").by_feature
 
 
 @cases("mutual_information")

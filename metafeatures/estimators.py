@@ -80,7 +80,11 @@ class MetageneTransformer(TransformerMixin, BaseEstimator):
             self.feature_names_in_, self.n_features_in_ = names.to_numpy(dtype=object), len(names)
             expression = _by_gene(X, names)
         else:
-            expression = _by_gene(validate_data(self, X, ensure_all_finite=False, ensure_min_samples=2))
+            expression = _by_gene(validate_data(self, X, ensure_all_finite=False))
+        if expression.values.shape[1] < 2:
+            raise InputError(
+                "X has 1 sample, and at least 2 are needed. Samples go in rows here, and genes in columns."
+            )
         found = self._scanned(expression) if self.seeds is None else self._seeded(expression, self.seeds)
         self.attractors_ = found[:most]
         self.components_ = np.reshape([each.weights for each in self.attractors_], (-1, self.n_features_in_))

@@ -79,11 +79,11 @@ def _gene_of_probe(genes: Any, matrix: Matrix) -> pd.Index:
     if isinstance(genes, Mapping):
         genes = pd.Series(genes, dtype=object)
     if isinstance(genes, pd.Series) and is_labelled(genes.index) and matrix.rows is not None:
-        pairs = pd.DataFrame({"probe": as_text(genes.index), "gene": as_text(genes)}).drop_duplicates()
+        pairs = pd.DataFrame({"probe": as_text(genes.index), "gene": genes.to_numpy()}).drop_duplicates()
         if len(repeated := pairs["probe"][pairs["probe"].duplicated()].unique()):
             raise InputError(f"genes gives several genes for {listed(repeated)}. Keep one each, or drop those probes.")
         names = pairs.set_index("probe")["gene"].reindex(as_text(matrix.rows))
-        if names.isna().all():
+        if not names.index.isin(pairs["probe"]).any():
             raise InputError(
                 f"genes names none of the probes of X: it has {listed(genes.index, 3)}, and X has "
                 f"{listed(matrix.rows, 3)}. Use the map of this platform, with probes in the rows of X."
@@ -93,6 +93,7 @@ def _gene_of_probe(genes: Any, matrix: Matrix) -> pd.Index:
             f"genes must map the probe ids in the index of X to genes, or hold one name for each of its "
             f"{len(matrix.values):,} rows, but its shape is {names.shape}."
         )
+    names = pd.Series(names).infer_objects().convert_dtypes()  # one blank turns Entrez ids into floats
     if ((stripped := as_text(names).str.strip()) == "").all():
         raise InputError("genes is blank for every probe of X. Use the column that holds the gene symbols.")
     return stripped

@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -94,6 +95,8 @@ def project(X: Any, signatures: Any, *, top: int = 10) -> Projection:
 
 
 def _gene_lists(signatures: Any, top: int) -> dict[Any, list[str]]:
+    if isinstance(signatures, pd.Series) and all(map(_is_collection, signatures)):
+        signatures = signatures.to_dict()  # as a groupby gives them
     if not isinstance(signatures, Mapping):
         items = list(signatures) if _is_collection(signatures) else [signatures]
         if items and not any(_is_collection(item) or _is_attractor(item) for item in items):
@@ -104,7 +107,7 @@ def _gene_lists(signatures: Any, top: int) -> dict[Any, list[str]]:
     lists = {}
     for name, signature in signatures.items():
         genes = signature.top_genes(top).index if _is_attractor(signature) else signature
-        if not _is_collection(genes) or not len(genes := list(genes)) or any(isinstance(gene, float) for gene in genes):
+        if not _is_collection(genes) or not (genes := list(genes)) or not all(map(_is_name, genes)):
             raise InputError(
                 f"Signature {name} must be an attractor, or a list of gene names without gaps. "
                 "For the result of top_genes, pass its index."
@@ -119,3 +122,7 @@ def _is_attractor(value: object) -> bool:
 
 def _is_collection(value: object) -> bool:
     return pd.api.types.is_list_like(value) and not isinstance(value, pd.DataFrame)
+
+
+def _is_name(value: object) -> bool:
+    return isinstance(value, str | Integral)

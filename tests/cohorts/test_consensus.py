@@ -8,6 +8,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from metafeatures import consensus, find_attractor, project, scan_attractors
+from omicport import read_matrix
 from omicport.parity.tolerances import DIRECT
 from omicport_core.errors import InputError
 
@@ -107,7 +108,7 @@ def test_bad_input(scans):
 def ovary():
     for folder in map(Path, filter(None, os.environ.get("OMICPORT_CASES", "").split(os.pathsep))):
         if (published := folder / "published_attractors.csv").exists():
-            X = pd.read_csv(folder / "inputs/ovary.csv.gz", index_col=0, float_precision="round_trip")
+            X = read_matrix(folder / "inputs/ovary.csv.gz", samples_in="columns").by_feature
             return X, pd.read_csv(published).groupby("attractor")["gene"].agg(list)
     pytest.skip("OMICPORT_CASES does not hold the ovary data")
 

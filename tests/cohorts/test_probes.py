@@ -7,6 +7,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from metafeatures import collapse_probes, mutual_information
+from omicport import read_matrix
 from omicport.parity.tolerances import DIRECT
 from omicport_core.errors import InputError
 
@@ -17,7 +18,7 @@ PROBES = pd.DataFrame([[1, 2, 4], [3, 4, 8], [5, 5, 5], [3, 1, 2], [9, 1, 1]], i
 @pytest.mark.parametrize("method", ["corr", "mi"])
 def test_recorded_cases(method):
     case = json.loads((FIXTURES / "collapse_probes" / f"{method}.json").read_text())
-    X = pd.read_csv(FIXTURES / case["input"], index_col=0, float_precision="round_trip")
+    X = read_matrix(FIXTURES / case["input"], samples_in="columns").by_feature
     genes = collapse_probes(X, case["gene_of_probe"], method=method, threshold=case["threshold"])
     assert genes.index.tolist() == case["genes"]
     assert genes.columns.equals(X.columns)
@@ -45,6 +46,12 @@ def test_batches_give_what_one_gene_at_a_time_does(method, threshold):
 def test_a_map_is_matched_by_probe_and_what_has_no_gene_is_left_out(form):
     genes = collapse_probes(PROBES, form({"99": "Z", "14": None, "13": "FLAT", "12": "A ", "11": "A"}))
     assert genes.T.to_dict("list") == {"A": [2, 3, 6]}
+
+
+def test_gene_ids_that_a_blank_turned_into_floats_keep_their_spelling():
+    genes = pd.Series([7157, 7157, None, None, 672], PROBES.index)
+    for form in (genes, genes.to_numpy(), genes.to_dict()):
+        assert collapse_probes(PROBES, form).index.tolist() == ["672", "7157"]
 
 
 @pytest.mark.parametrize(

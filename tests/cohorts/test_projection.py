@@ -15,6 +15,10 @@ def test_the_score_is_the_mean_of_the_genes_found():
     assert repr(projection) == "<Projection of 2 signatures × 2 samples: 3 of 4 genes found>"
 
 
+def test_lists_in_a_series_keep_their_names():
+    assert project(X, pd.Series({"T": ["cd3d"], "p53": ["7157"]})).scores["a"].to_dict() == {"T": 3, "p53": 8}
+
+
 def test_one_sample_and_one_list():
     assert project(X["b"], ["CD3D", "7157"]).scores.to_dict("list") == {"b": [3.5]}
 
@@ -41,6 +45,8 @@ def test_signatures_that_are_mostly_missing_are_named():
         (X, ["unused"], "gene unused, sample a.*knnimpute"),
         (pd.concat([X, X[1:2]]), ["CD3D"], "several rows named 'cd3d'"),
         (X, [], "empty"),
+        (X, None, "Signature 0"),
+        (X, X, "Signature 0"),
         (X, {"x": []}, "Signature x"),
         (X, {"x": "cd3d"}, "Signature x"),
         (X, pd.Series([0.9], ["cd3d"]), "pass its index"),
