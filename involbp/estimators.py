@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin
-from sklearn.utils import ClassifierTags, Tags
+from sklearn.utils import ClassifierTags, Tags, assert_all_finite
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
@@ -104,6 +104,7 @@ class InvOLBPClassifier(ClassifierMixin, _OLBPEstimator):
         hp, abundances = Hyperparameters(self.neighbors, self.min_features, self.eps), self._training_set(X)
         y = column_or_1d(aligned(y, abundances.samples, "y", "the samples of X"), warn=True)
         complete(per_sample(y, "y", abundances.samples, len(abundances.values), "X"), "y")
+        assert_all_finite(y, input_name="y")
         check_classification_targets(y)
         if len(classes := np.unique(y)) != 2:
             raise InputError(

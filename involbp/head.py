@@ -104,13 +104,18 @@ def fitted_head(H: Floats, cases: Flags, eps: float) -> Head:
     try:
         if not active.any():
             raise RejectedFit("no active bin")
-        if abs(H.sum(axis=1) - 1).max() < 1e-13:  # known without a factorisation, whose rounding can hide it
+        if _adds_up_to_one(H):
             raise RejectedFit("aliased")
         coef[active], intercept = logistic_coefficients(standardised, cases)
     except RejectedFit as rejection:
         coef[active], intercept = diagonal_lda(standardised, cases)
         reason = str(rejection)
     return Head("diag_lda" if reason else "glm", center, scale, active, coef, float(intercept), reason)
+
+
+def _adds_up_to_one(H: Floats) -> bool:
+    """Then one bin is aliased. A factorisation would say so too, but later, and its rounding can hide it."""
+    return bool(abs(H.sum(axis=1) - 1).max() < 1e-13)
 
 
 def standardisation(H: Floats, eps: float) -> tuple[Floats, Floats, Flags]:

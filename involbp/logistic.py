@@ -28,11 +28,12 @@ def logistic_coefficients(predictors: Floats, cases: Flags) -> tuple[Floats, flo
         with warnings.catch_warnings(action="ignore"):  # of separation, which is judged below
             # R stops at |change| / (|deviance| + 0.1) < 1e-8.
             fit = GLM(cases.astype(float), design, Binomial()).fit(maxiter=25, atol=1e-9, rtol=1e-8, wls_method="qr")
+            nearest_edge = min(fit.mu.min(), 1 - fit.mu.max())
     except (ValueError, np.linalg.LinAlgError) as error:
         raise RejectedFit("error") from error
     if not np.isfinite(fit.params).all():
         raise RejectedFit("error")
-    if fit.mu.min() <= _PINNED or fit.mu.max() >= 1 - _PINNED:
+    if nearest_edge <= _PINNED:
         raise RejectedFit("separation")
     if not fit.converged:
         raise RejectedFit("not converged")

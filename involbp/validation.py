@@ -72,8 +72,8 @@ def validate(
 
     Examples
     --------
-    >>> X = np.random.default_rng(0).gamma(20, 5, (60, 30)) * np.linspace(1, 8, 30)
-    >>> X[30:, ::3] *= 0.2
+    >>> X = np.random.default_rng(0).gamma(20, 5, (60, 30)) * 1.5 ** np.arange(30)
+    >>> X[30:, ::3] *= 2
     >>> result = validate(X, np.repeat([0, 1], 30))
     >>> result.auc > 0.9, result.p_value < 0.01
     (True, True)
