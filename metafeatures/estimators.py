@@ -14,7 +14,7 @@ from metafeatures.attractors import Attractor, find_attractor
 from metafeatures.expression import checked_expression
 from metafeatures.scan import scan_attractors
 from omicport_core.errors import InputError, OmicportWarning, counted, listed
-from omicport_core.labelled import Floats, Matrix, as_matrix, as_text, is_labelled
+from omicport_core.labelled import Floats, Matrix, as_matrix, as_text, has_column_names
 from omicport_core.names import match_names
 from omicport_core.parameters import whole_number
 
@@ -71,7 +71,7 @@ class MetageneTransformer(TransformerMixin, BaseEstimator):
     def fit(self, X: Any, y: Any = None) -> Self:
         """Find the attractors of ``X`` (samples × genes). ``y`` is ignored."""
         most = None if self.n_components is None else whole_number(self.n_components, "n_components", least=1)
-        if _has_names(X):
+        if has_column_names(X):
             names = as_text(X.columns)
             if not names.is_unique:
                 raise InputError(
@@ -114,7 +114,7 @@ class MetageneTransformer(TransformerMixin, BaseEstimator):
     def transform(self, X: Any) -> Floats:
         """The metagenes, as samples × metagenes."""
         check_is_fitted(self, "components_")
-        if _has_names(X) and hasattr(self, "feature_names_in_"):
+        if has_column_names(X) and hasattr(self, "feature_names_in_"):
             genes = pd.Index(self.feature_names_in_, dtype=object)
             expression = _by_gene(_in_order(X, genes), genes)
         else:
@@ -130,10 +130,6 @@ class MetageneTransformer(TransformerMixin, BaseEstimator):
         repeats = genes.groupby(genes).cumcount()
         names = [f"metagene_{gene}" + (f"_{n + 1}" if n else "") for gene, n in zip(genes, repeats, strict=True)]
         return np.array(names, dtype=object)
-
-
-def _has_names(X: Any) -> bool:
-    return isinstance(X, pd.DataFrame) and is_labelled(X.columns)
 
 
 def _by_gene(X: Any, genes: pd.Index | None = None) -> Matrix:

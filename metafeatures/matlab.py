@@ -76,6 +76,7 @@ def metafeatures(
 
     Examples
     --------
+    >>> import numpy as np
     >>> rng = np.random.default_rng(0)
     >>> X = rng.normal(size=(40, 100))
     >>> X[:5] += 3 * rng.normal(size=100)

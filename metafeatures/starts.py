@@ -9,7 +9,7 @@ import pandas as pd
 
 from metafeatures.expression import gene_row
 from omicport_core.errors import InputError, listed
-from omicport_core.labelled import Floats, aligned, as_floats, is_labelled
+from omicport_core.labelled import Floats, aligned, as_floats, has_column_names
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ def checked_starts(
     if seeds := _gene_names(start):
         return Starts(seeds, iter([gene_row(genes, seed, "Start") for seed in seeds]), chosen_by_user=True)
     columns = _weight_columns(aligned(start, ids, "Start", "the genes of X"), genes)
-    if isinstance(start, pd.DataFrame) and is_labelled(start.columns):
+    if has_column_names(start):
         names = [str(label) for label in start.columns]
     else:
         names = [_name(number, column, genes) for number, column in enumerate(columns, 1)]

@@ -64,7 +64,7 @@ def _table_values(table: pd.DataFrame | pd.Series, name: str) -> Floats:
     # Asking for the types of many thousand columns costs more than the methods do, so try the values first.
     if (values := table.to_numpy()).dtype.kind in _NUMERIC_KINDS:
         return values.astype(np.float64, copy=False)
-    frame = frame.convert_dtypes(convert_integer=False, convert_floating=False).infer_objects()
+    frame = frame.infer_objects()
     if others := [column for column, dtype in frame.dtypes.items() if dtype.kind not in _NUMERIC_KINDS]:
         where = name if table.ndim == 1 else f"{name} has {counted(len(others), 'column')} ({listed(others)}) that"
         raise InputError(f"{where} must hold only numbers. Drop what is not a measurement, or move it to the index.")
@@ -76,6 +76,8 @@ def _array_values(data: Any, name: str) -> Floats:
         values = np.asanyarray(data)
     except ValueError:
         raise InputError(f"{name} has rows of different lengths. Give every row one value per column.") from None
+    if values.dtype == object and values.ndim in (1, 2):  # as the values of a nullable table come out
+        return _table_values(pd.Series(values.ravel()), name).reshape(values.shape)
     if values.dtype.kind not in _NUMERIC_KINDS:
         raise InputError(f"{name} must hold real numbers, not {values.dtype.name} values. Convert it to float first.")
     return np.asarray(np.ma.filled(values.astype(np.float64, copy=False), np.nan))
@@ -92,6 +94,10 @@ def as_text(labels: Iterable[object]) -> pd.Index:
 def is_labelled(index: pd.Index | None) -> bool:
     """Whether an index carries ids. pandas' default 0 … n−1 does not."""
     return index is not None and not (index.dtype.kind in "iu" and index.equals(pd.RangeIndex(len(index))))
+
+
+def has_column_names(data: object) -> bool:
+    return isinstance(data, pd.DataFrame) and is_labelled(data.columns)
 
 
 def aligned(data: Data, ids: pd.Index | None, name: str, ids_name: str) -> Data:
