@@ -48,6 +48,8 @@ def check_outputs(outputs: Iterable[Path], inputs: Iterable[Path | None]) -> Non
             raise InputError(f"{output} exists and is not an ordinary file. Give the name of a file to write.")
         if target.exists() and (source := next(filter(target.samefile, sources), None)):
             raise InputError(f"Writing {output} would overwrite the input {source}. Give -o another name.")
+        if target.exists() and not os.access(target, os.W_OK):
+            raise InputError(f"{output} is read-only. Remove it first, or give -o another name.")
         try:
             TemporaryFile(dir=next(filter(Path.exists, target.parents))).close()
         except OSError as error:

@@ -1,8 +1,9 @@
 """The cores, or the cluster, that a long command runs on, and the checkpoint that lets it resume."""
 
+import logging
 import os
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 import joblib
@@ -19,28 +20,32 @@ _SECONDS_TO_CONNECT = 10
 
 
 @contextmanager
-def workers(jobs: int | None, scheduler: str | None = None) -> Iterator[int]:
-    """Yield ``n_jobs``, with joblib sending its work to the Dask scheduler if there is one."""
+def workers(jobs: int | None, scheduler: str | None) -> Iterator[None]:
+    """Set what ``n_jobs=-1`` means: at most ``jobs`` cores, or the workers of a Dask scheduler."""
     if jobs:
         # joblib's own cap on "all cores", which is all that MATLAB's UseParallel can ask for.
         os.environ["LOKY_MAX_CPU_COUNT"] = str(jobs)
-    with threadpool_limits(jobs and joblib.cpu_count()):
-        if scheduler is None:
-            yield -1
-            return
-        distributed = import_extra("distributed", "cluster", "--scheduler")
-        try:
-            client = distributed.Client(scheduler, timeout=_SECONDS_TO_CONNECT)
-        except (OSError, ValueError) as error:
-            raise InputError(
-                f"No Dask scheduler answers at {scheduler} ({error}). "
-                "Give the address that `dask scheduler` prints, or drop --scheduler to run on this machine."
-            ) from None
-        with client, joblib.parallel_config(backend="dask"):
+    with threadpool_limits(jobs and joblib.cpu_count()), nullcontext() if scheduler is None else _cluster(scheduler):
+        yield
+
+
+@contextmanager
+def _cluster(scheduler: str) -> Iterator[None]:
+    distributed = import_extra("distributed", "cluster", "--scheduler")
+    logging.getLogger("distributed.client").setLevel(logging.CRITICAL)  # it logs, with tracebacks, what it then raises
+    try:
+        with distributed.Client(scheduler, timeout=_SECONDS_TO_CONNECT) as client, joblib.parallel_config("dask"):
             if not (count := len(client.nthreads())):
                 raise InputError(f"The scheduler at {scheduler} has no workers. Start some with `dask worker` first.")
             say(f"Running on {counted(count, 'worker')} at {scheduler}.")
-            yield -1
+            yield
+    except (InputError, BrokenPipeError):
+        raise
+    except Exception as error:  # Dask has no one kind of error for a lost scheduler or a broken worker
+        raise InputError(
+            f"The Dask cluster at {scheduler} failed ({type(error).__name__}: {error}). Check that it is up and that "
+            "its workers have this version of omicport, or drop --scheduler to run on this machine."
+        ) from error
 
 
 @contextmanager

@@ -50,3 +50,8 @@ def test_demo_writes_the_recorded_answers_and_its_advice_works(omicport, read_ta
     advice = shlex.split(re.search("omicport (score .*)", summary)[1])
     assert omicport(*advice).out == Path("my demo/scores.csv").read_text()
     file_regression.check(re.sub(r"\d\.\de[-+]\d\d", "…", summary), encoding="utf-8")
+
+
+def test_demo_spares_a_model_that_is_not_its_own(refused):
+    Path("model.json").write_text("precious")
+    assert "'model.json'" in refused("demo", "--out", ".")

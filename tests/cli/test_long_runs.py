@@ -9,7 +9,10 @@ from pathlib import Path
 from shutil import copytree
 from tempfile import TemporaryDirectory
 
+import joblib
 import pytest
+
+from metafeatures.workers import Workers
 
 posix = pytest.mark.skipif(not hasattr(signal, "SIGKILL"), reason="needs POSIX signals")
 SEARCHES = {
@@ -109,3 +112,22 @@ def test_a_cluster_gives_the_local_result(omicport, cluster, tumours, search):
 def test_a_scheduler_needs_the_extra(refused, tumours, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     assert "[cluster]" in refused("scan", "tumours.csv", "--scheduler", "not an address")
+
+
+@pytest.mark.parametrize("command", SEARCHES.values(), ids=SEARCHES)
+def test_jobs_caps_the_threads(omicport, tumours, monkeypatch, command):
+    tumours.to_csv("long.csv")
+    counts, advance = [], Workers.advance
+    monkeypatch.setattr(Workers, "advance", lambda self, runs: counts.append(self.count) or advance(self, runs))
+    omicport(*command, "--jobs", 1)
+    assert set(counts) == {1}
+    omicport(*command)
+    assert counts[-1] == joblib.cpu_count()
+
+
+def test_a_cluster_that_fails_gets_one_line(refused, cluster, tumours, monkeypatch):
+    def lose_the_scheduler(*_, **__):
+        raise ConnectionResetError("it hung up")
+
+    monkeypatch.setattr("distributed.Client.scatter", lose_the_scheduler)
+    assert "it hung up" in refused("scan", "tumours.csv", "--scheduler", cluster.scheduler_address)

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from omicport.cli.options import output
+from omicport_core.errors import InputError, listed
 
 
 def run(out: Annotated[Path, output("The folder to write to.", "DIR")] = Path("omicport-demo")) -> None:
@@ -22,7 +23,11 @@ def run(out: Annotated[Path, output("The folder to write to.", "DIR")] = Path("o
     from omicport.cli import demonstration
     from omicport.cli.outputs import check_outputs, write_all
 
-    check_outputs([out / name for name in demonstration.FILES], [])
+    paths = [out / name for name in demonstration.FILES]
+    check_outputs(paths, [])
+    # The names are common ones, so only a whole earlier demo may be replaced.
+    if 0 < len(taken := [path.name for path in paths if path.exists()]) < len(paths):
+        raise InputError(f"{out} already holds {listed(taken)}, which the demo would replace. Give --out a new folder.")
     parts = []
     for demonstrate in (demonstration.classify_leukemia, demonstration.find_myoblast_metagenes):
         parts.append(demonstrate())

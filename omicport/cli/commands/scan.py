@@ -58,12 +58,12 @@ def run(
     check_outputs(paths, [table, probes, genome])
     positions = None if genome is None else read_genome(genome)
 
-    with workers(jobs, scheduler) as n_jobs:
+    with workers(jobs, scheduler):
         reading = options.reading(samples_in, select, id_column, exclude)
         expression = read_expression(table, reading, impute, probes, () if positions is None else positions.index)
         if positions is not None:
             with about(table), progress_bar("Seeds") as progress:
-                regions = metafeatures.scan_local_attractors(expression, positions, n_jobs=n_jobs, progress=progress)
+                regions = metafeatures.scan_local_attractors(expression, positions, n_jobs=-1, progress=progress)
             lines = (_line(region.cytoband, region.score, region.genes) for region in regions)
             say_rows(f"{counted(len(regions), 'region')}, best first:", lines, len(regions))
             show_or_write(scan_files.region_table(regions, top), *paths)
@@ -72,9 +72,7 @@ def run(
         method: dict[str, Any] = {"alpha": alpha, "rank_based": rank_based}
         with resumable("scan", table, out[0] if out else None, expression, method) as journal:
             with about(table), progress_bar("Seeds") as progress:
-                scan = metafeatures.scan_attractors(
-                    expression, **method, n_jobs=n_jobs, progress=progress, journal=journal
-                )
+                scan = metafeatures.scan_attractors(expression, **method, n_jobs=-1, progress=progress, journal=journal)
             _summarise(scan)
             inputs = options.given(table=table, probes=probes)
             used = options.given(**reading, impute=impute, rank_based=rank_based)

@@ -62,7 +62,7 @@ def run(
         require_suffix(out, (".html",), "a report")
         check_outputs([out], [table, labels, features_file(features), shared_with, external, external_labels])
 
-    with workers(jobs, scheduler) as n_jobs:
+    with workers(jobs, scheduler):
         reading = options.reading(samples_in, select, id_column, exclude) | {"scale": scale}
         labelling = Labelling(label, labels, case or (), control or (), group)
         cohort = read_training(table, reading, labelling, features, shared_with)
@@ -84,7 +84,7 @@ def run(
                 external=None if other is None else (other.abundances, other.classes.labels),
                 partial_panel=partial_panel,
                 random_state=random_seed,
-                n_jobs=n_jobs,
+                n_jobs=-1,
                 progress=progress,
             )
     if out is not None:
