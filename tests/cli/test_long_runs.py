@@ -125,9 +125,10 @@ def test_jobs_caps_the_threads(omicport, tumours, monkeypatch, command):
     assert counts[-1] == joblib.cpu_count()
 
 
-def test_a_cluster_that_fails_gets_one_line(refused, cluster, tumours, monkeypatch):
+def test_a_cluster_that_fails_gets_one_line(omicport, cluster, tumours, monkeypatch):
     def lose_the_scheduler(*_, **__):
         raise ConnectionResetError("it hung up")
 
     monkeypatch.setattr("distributed.Client.scatter", lose_the_scheduler)
-    assert "it hung up" in refused("scan", "tumours.csv", "--scheduler", cluster.scheduler_address)
+    ending = omicport("scan", "tumours.csv", "--scheduler", cluster.scheduler_address, status=2)
+    assert "it hung up" in ending.err.splitlines()[-1]
