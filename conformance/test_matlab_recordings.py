@@ -89,6 +89,11 @@ def test_another_reading_is_found(recorded, choices):
     assert_matches(path, metafeatures, X, Start=SEEDS, reading=Reading(**choices))
 
 
+def test_another_reading_is_found_from_every_gene(recorded):
+    path, _ = recorded("@metafeatures, X(1:12, :), 'Start', 'robust'", "global READING; READING = struct('bins', 7);")
+    assert "It is reproduced by reading=Reading(bins=7)" in str(check(path))
+
+
 @pytest.mark.parametrize(
     ("arguments", "edit", "stage", "note"),
     [

@@ -97,7 +97,8 @@ def _metafeatures(case: Case) -> Iterator[Stage]:
         result, fields.numbers("M"), fields.numbers("W").T, fields.vector("kept_runs")
     )
     if (result.runs["outcome"] == "joined").any():  # stopped early, while the record counts to the end
-        result = metafeatures.metafeatures(X, **dict(options, ReturnUnique=False))
+        options["ReturnUnique"] = False
+        result = metafeatures.metafeatures(X, **options)
     yield exactly("convergence", "iterations", result.runs["iterations"], fields.vector("iterations"))
     yield exactly("convergence", "converged", result.runs["converged"], fields.flags("converged"))
 

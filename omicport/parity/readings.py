@@ -7,14 +7,14 @@ from typing import Any, Literal
 
 import numpy as np
 
-from metafeatures import Reading, metafeatures
+from metafeatures import MetafeaturesResult, Reading, metafeatures
 from omicport.parity.answers import metafeatures_stages
 from omicport.parity.tolerances import ITERATED
 from omicport.stored import Fields
 from omicport_core.errors import counted
 from omicport_core.labelled import Floats
 
-_MOST_BINS, _HIGHEST_ORDER = 12, 4
+_BINS, _ORDERS = range(2, 13), range(1, 5)
 _SCALINGS: tuple[Literal["sum", "none", "norm", "max"], ...] = ("sum", "none", "norm", "max")
 _STOPS: tuple[Literal["W", "M"], ...] = ("W", "M")
 _MOST_NAMED = 3
@@ -22,51 +22,41 @@ _MOST_NAMED = 3
 
 def other_readings(arguments: dict[str, Any], outputs: Fields) -> str:
     """Say which readings reproduce a recorded call of ``metafeatures``, or else which comes nearest."""
-    M, W = outputs.numbers("M"), outputs.numbers("W")
-    if W.ndim != 2 or W.size == 0 or len(W) != len(arguments["X"]) or not np.isfinite(W).all():
+    M, W, genes = outputs.numbers("M"), outputs.numbers("W"), len(arguments["X"])
+    if W.ndim != 2 or len(W) != genes or not W[:, :1].any() or not np.isfinite(W).all():
         return ""
-    # The first run is always kept, and alone it costs little, so it screens the readings.
-    first_run = arguments | {"Start": _first_start(arguments)}
-    distances = {
-        reading: _distance(metafeatures(**dict(first_run, reading=reading)).W, W[:, 0])
-        for reading in _readings(W[:, 0])
-    }
+
+    def run(**changes: Any) -> MetafeaturesResult:
+        return metafeatures(**arguments | changes)
 
     def reproduces(reading: Reading) -> bool:
-        return all(
-            stage.matches for stage in metafeatures_stages(metafeatures(**dict(arguments, reading=reading)), M, W)
-        )
+        return all(stage.matches for stage in metafeatures_stages(run(reading=reading), M, W))
 
-    ranked = sorted(distances, key=distances.__getitem__)
-    if found := [reading for reading in ranked if distances[reading] <= ITERATED and reproduces(reading)]:
+    # The first run's result is always kept, and alone it costs little, so it screens the readings.
+    first = np.eye(genes, 1) if isinstance(arguments["Start"], str) else arguments["Start"][:, :1]
+    distances = {reading: _distance(run(reading=reading, Start=first).W, W) for reading in _readings(W[:, :1])}
+    if found := [reading for reading, distance in distances.items() if distance <= ITERATED and reproduces(reading)]:
         more = f", and by {counted(len(found) - _MOST_NAMED, 'other')}" if len(found) > _MOST_NAMED else ""
         named = " or ".join(map(_spelled, found[:_MOST_NAMED]))
         return f"It is reproduced by {named}{more}. Pass that to metafeatures to get these numbers."
+    nearest = min(distances, key=distances.__getitem__)
     return (
-        f"No other reading reproduces it (2 to {_MOST_BINS} bins, orders 1 to {_HIGHEST_ORDER}, every scaling and "
-        f"stopping rule). The nearest is {_spelled(ranked[0])}: the first run's weights differ by "
-        f"{distances[ranked[0]]:.2g}."
+        f"No other reading reproduces it (up to {_BINS[-1]} bins and order {_ORDERS[-1]}, every scaling and stopping "
+        f"rule). For the first run the nearest is {_spelled(nearest)}, whose weights differ by {distances[nearest]:.2g}."
     )
 
 
-def _first_start(arguments: dict[str, Any]) -> Floats:
-    start = arguments["Start"]
-    return np.eye(len(arguments["X"]), 1) if isinstance(start, str) else start[:, :1]
-
-
 def _readings(weights: Floats) -> Iterator[Reading]:
-    """Every reading whose scaling would leave the recorded ``weights`` as they are."""
-    with np.errstate(all="ignore"):
-        scalings = [s for s in _SCALINGS if _distance(Reading(scaling=s).scaled(weights[None]).T, weights) <= ITERATED]
-    for bins, order, scaling, stop_on in product(
-        range(2, _MOST_BINS + 1), range(1, _HIGHEST_ORDER + 1), scalings, _STOPS
-    ):
+    """Every reading whose scaling would leave this column of recorded weights as it is."""
+    fitting = [each for each in _SCALINGS if _distance(Reading(scaling=each).scaled(weights.T).T, weights) <= ITERATED]
+    for bins, order, scaling, stop_on in product(_BINS, _ORDERS, fitting, _STOPS):
         if order < bins:
             yield Reading(bins, order, scaling, stop_on)
 
 
-def _distance(columns: Floats, weights: Floats) -> float:
-    return float(np.abs(columns[:, 0] - weights).max()) if columns.size else np.inf
+def _distance(ours: Floats, recorded: Floats) -> float:
+    """Between the first columns."""
+    return float(np.abs(ours[:, 0] - recorded[:, 0]).max()) if ours.size else np.inf
 
 
 def _spelled(reading: Reading) -> str:

@@ -37,7 +37,8 @@ def record(path: FilePath, function: Callable[..., Any], /, *args: Any, **kwargs
         ``fit_inv_olbp``, ``score_inv_olbp``, ``metafeatures``, ``knnimpute``, ``find_attractor`` or
         ``scan_attractors``.
     *args, **kwargs
-        Its usual arguments. Random starts are drawn here, and saved.
+        Its usual arguments. Random starts are drawn here, and saved. Metadata, ``Display``, ``progress`` and
+        ``journal`` do not bear on the result, and are left out of the call.
 
     Examples
     --------
@@ -85,10 +86,10 @@ def assert_matches(path: FilePath, function: Callable[..., Any] | None = None, /
         if (name := _method_name(function)) != recording.method:
             raise AssertionError(f"{path} records {recording.method}, not {name}.")
         arguments = METHODS[name].arguments(*args, **kwargs)
-        if _starts_at_random(name, args, kwargs) and np.shape(arguments["Start"]) == np.shape(
-            recording.arguments["Start"]
-        ):
-            arguments["Start"] = recording.arguments["Start"]
+        if name == "metafeatures" and _starts_at_random(args, kwargs):
+            drawn = recording.arguments["Start"]
+            if np.shape(drawn) == arguments["Start"].shape:
+                arguments["Start"] = drawn
     elif kwargs:
         raise InputError(f"Arguments need their function: assert_matches(path, {recording.method}, …).")
 
@@ -109,9 +110,9 @@ def _method_name(function: Callable[..., Any]) -> str:
     return name
 
 
-def _starts_at_random(name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> bool:
+def _starts_at_random(args: tuple[Any, ...], kwargs: dict[str, Any]) -> bool:
     start = next(iter([*args[3:4], *(value for key, value in kwargs.items() if key.lower() == "start")]), "random")
-    return name == "metafeatures" and isinstance(start, str) and start.lower() == "random"
+    return isinstance(start, str) and start.lower() == "random"
 
 
 def _input_stages(today: Arguments, recorded: Arguments) -> Iterator[Stage]:

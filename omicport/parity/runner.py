@@ -10,8 +10,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from omicport.parity.calls import METHODS
+from omicport.parity.calls import METHODS, Arguments
 from omicport.parity.cases import KINDS, Case, read_input
+from omicport.parity.readings import other_readings
 from omicport.parity.recordings import SUFFIXES, NotARecording, Recording, read_recording
 from omicport.parity.report import Report, Result
 from omicport.readers.opening import FilePath, opened, reading
@@ -45,6 +46,7 @@ def check(*paths: FilePath, progress: Callable[[int, int], object] | None = None
     """
     named = [Path(path) for path in paths] or [SHIPPED_CASES]
     files = list(dict.fromkeys(file for path in named for file in _files(path)))
+    # A case's kind is its folder's name, so ".." must go, while a link must keep its own place.
     cases = {file: Path(os.path.abspath(file)) for file in files if file.suffix.lower() == ".json"}  # noqa: PTH100
     sets = {case.parent.parent for case in cases.values()}
     read = lru_cache(4)(read_input)  # neighbouring cases share their inputs
@@ -60,24 +62,21 @@ def check(*paths: FilePath, progress: Callable[[int, int], object] | None = None
     return Report(tuple(results))
 
 
-def replay(recording: Recording, name: str, arguments: dict[str, object] | None = None) -> Result:
+def replay(recording: Recording, name: str, arguments: Arguments | None = None) -> Result:
     """Make the recorded call again, on its own arguments or on equal ones."""
     method, arguments = METHODS[recording.method], arguments or recording.arguments
     result = getattr(method.package, recording.method)(**arguments)
-    found = Result.of(
-        name, recording.method, recording.recorded_by, method.stages(result, arguments, recording.outputs)
-    )
+    stages = method.stages(result, arguments, recording.outputs)
+    found = Result.of(name, recording.method, recording.recorded_by, stages)
     ours = recording.recorded_by.startswith("omicport")  # then it names its reading, and another explains nothing
     if recording.method == "metafeatures" and found.stage not in (None, "ranking") and not ours:
-        from omicport.parity.readings import other_readings
-
         return replace(found, note=other_readings(arguments, recording.outputs))
     return found
 
 
 def _files(path: Path) -> Iterable[Path]:
     suffixes = (".json", *SUFFIXES)
-    if not os.path.exists(path):  # noqa: PTH110
+    if not os.path.exists(path):  # noqa: PTH110 (Path.exists raises on a name that is too long)
         raise InputError(f"{path}: There is no such file or folder. Check the path.")
     if not path.is_dir():
         if path.suffix.lower() not in suffixes:

@@ -1,5 +1,6 @@
 """Every recorded answer, through the runner that ``omicport check`` uses."""
 
+import json
 import os
 from pathlib import Path
 
@@ -21,3 +22,17 @@ def test_every_case_matches(kind):
 @pytest.mark.parametrize("folder", FOLDERS, ids=lambda folder: folder.name)
 def test_each_folder_has_cases(folder):
     assert any(kind.parent == folder for kind in KINDS)
+
+
+@pytest.mark.parametrize(
+    ("field", "value", "stage"), [("score", 0.5, "MI"), ("genes", ["MYC"], "regions"), ("cytoband", "chr1", "regions")]
+)
+def test_an_altered_local_scan_fails(tmp_path, field, value, stage):
+    if (case := next((file for folder in FOLDERS for file in folder.glob("local_scan/*.json")), None)) is None:
+        pytest.skip("no folder in OMICPORT_CASES has a local scan")
+    content = json.loads(case.read_text())
+    content["regions"][-1][field] = value
+    content |= {name: str(case.absolute().parents[1] / content[name]) for name in ("input", "genome")}
+    (tmp_path / "local_scan").mkdir()
+    (tmp_path / "local_scan/altered.json").write_text(json.dumps(content))
+    assert check(tmp_path).results[0].stage == stage
