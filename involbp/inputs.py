@@ -37,7 +37,8 @@ def as_abundances(
     """A Series or a vector is one sample. Unless they must be ``named``, an array's columns go by their positions."""
     values = as_floats(X, name)
     values = as_matrix(values[None] if values.ndim == 1 else values, name).values
-    samples, labels = None, None
+    samples = None
+    labels: Any = None
     if isinstance(X, pd.DataFrame):
         samples, labels = X.index, X.columns
     elif isinstance(X, pd.Series):
@@ -85,8 +86,7 @@ def per_sample(data: Any, name: str, samples: pd.Index | None, count: int, owner
         raise InputError(
             f"{name} must have one value for each of the {count:,} samples (rows) of {owner}, but its shape is {shape}."
         )
-    values = np.ma.masked_array(data, dtype=object).ravel()
-    return pd.Series(np.where(np.ma.getmaskarray(values), None, values.data), index=samples).infer_objects()
+    return pd.Series(np.ma.masked_array(data, dtype=object).ravel(), index=samples).infer_objects()
 
 
 def complete(values: pd.Series, name: str) -> pd.Series:

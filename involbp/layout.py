@@ -24,8 +24,7 @@ def flattened(values: Floats) -> tuple[Floats, int, int]:
     return as_strided(values, (span,), (values.itemsize,), writeable=False), sample_step, feature_step
 
 
-@intrinsic
-def prefetch(_: Any, flat: Any, index: Any) -> Any:
+def _prefetch(_: Any, flat: Any, index: Any) -> Any:
     """Start fetching ``flat[index]`` into cache. It is a hint and never a read, so the index may lie outside."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
@@ -36,3 +35,6 @@ def prefetch(_: Any, flat: Any, index: Any) -> Any:
         builder.call(cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0"), [address, *options])
 
     return types.void(flat, types.intp), generate
+
+
+prefetch: Any = intrinsic(_prefetch)

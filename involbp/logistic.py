@@ -43,5 +43,5 @@ def logistic_coefficients(predictors: Floats, cases: Flags) -> tuple[Floats, flo
 def _is_aliased(design: Floats) -> bool:
     if design.shape[1] > design.shape[0]:
         return True
-    remainders = abs(np.linalg.qr(design, mode="r").diagonal())
+    remainders = abs(np.diagonal(np.linalg.qr(design, mode="r")))
     return bool((remainders <= _ALIASED * np.linalg.norm(design, axis=0)).any())

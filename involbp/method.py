@@ -12,7 +12,7 @@ from involbp.hyperparameters import Hyperparameters, checked_hp
 from involbp.inputs import Abundances, as_abundances, check_meta, checked_labels
 from involbp.model import InvOLBPModel, require_model
 from involbp.order import canonical_order
-from involbp.texture import check_values, code_histograms, neighbor_offsets
+from involbp.texture import check_values, code_histograms
 from omicport_core.errors import InputError, OmicportWarning, counted, listed
 from omicport_core.labelled import Flags, Floats, Integers
 from omicport_core.names import match_names
@@ -63,8 +63,7 @@ def fitted_model(abundances: Abundances, cases: Flags, hp: Hyperparameters) -> t
     """The model, and the histograms that it was trained on."""
     order, histograms = order_and_histograms(abundances, hp)
     head = fitted_head(histograms, cases, hp.eps)
-    features, offsets = abundances.features, neighbor_offsets(hp.neighbors)
-    return InvOLBPModel(features, features[order], offsets, 2**hp.neighbors, head, hp), histograms
+    return InvOLBPModel._from_order(abundances.features, order, head, hp), histograms
 
 
 def order_and_histograms(abundances: Abundances, hp: Hyperparameters) -> tuple[Integers, Floats]:

@@ -1,6 +1,7 @@
 """The frozen model, with R's fields."""
 
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -41,8 +42,7 @@ class InvOLBPModel(Frozen):
     def __post_init__(self) -> None:
         hp = checked_hp(self.hp)
         universe = checked_names(self.feature_universe, "feature_universe")
-        order_perm = as_text(self.order_perm)
-        order = universe.get_indexer(order_perm)
+        order = universe.get_indexer(as_text(self.order_perm))
         offsets, n_codes = neighbor_offsets(hp.neighbors), 2**hp.neighbors
         if not np.array_equal(np.sort(order), np.arange(len(universe))):
             raise InputError("order_perm must hold exactly the names in feature_universe.")
@@ -54,10 +54,15 @@ class InvOLBPModel(Frozen):
             raise InputError(f"n_codes must be {n_codes}, since hp.neighbors is {hp.neighbors}.")
         if not isinstance(self.head, Head) or len(self.head.coef) != n_codes:
             raise InputError(f"head must be a Head with {n_codes} bins, since hp.neighbors is {hp.neighbors}.")
-        vars(self).update(
-            feature_universe=universe, order_perm=order_perm, neighbor_offsets=offsets, n_codes=n_codes, hp=hp
-        )
-        vars(self)["_order"] = order
+        vars(self).update(vars(self._from_order(universe, order, self.head, hp)))
+
+    @classmethod
+    def _from_order(cls, features: pd.Index, order: Integers, head: Head, hp: Hyperparameters) -> Self:
+        """Assemble a fit's own results. They need no checking, which would take a fifth of the fit's time."""
+        model = object.__new__(cls)
+        vars(model).update(feature_universe=features, order_perm=features[order], _order=order, head=head, hp=hp)
+        vars(model).update(neighbor_offsets=neighbor_offsets(hp.neighbors), n_codes=2**hp.neighbors)
+        return model
 
     def columns_in(self, features: pd.Index) -> Integers:
         """Where each feature of ``order_perm`` is among the unique names ``features``, or −1."""

@@ -33,12 +33,12 @@ def canonical_order(values: Floats) -> Integers:
     near = np.flatnonzero(np.append(~apart, False) | np.append(False, ~apart))
     if len(near):
         columns = np.sort(order[near])
-        flat, *steps = flattened(values)
+        flat, sample_step, feature_step = flattened(values)
         # Counts add up without rounding.
-        if ranked[0] < 2.0**50 / samples and _all_whole(flat, *steps, samples, columns):
+        if ranked[0] < 2.0**50 / samples and _all_whole(flat, sample_step, feature_step, samples, columns):
             keys = sums[columns]
         else:
-            keys = _extended_means(flat.view(uint64), *steps, samples, columns)
+            keys = _extended_means(flat.view(uint64), sample_step, feature_step, samples, columns)
         order[near] = columns[np.argsort(-keys, kind="stable")]
     return order
 

@@ -60,7 +60,7 @@ def score_panel(
     agreement, probes = _agreement(abundances.values, order)
     if not all_equal.all():
         typical = np.median(agreement[~all_equal])
-        if _is_reversed(typical, probes, np.count_nonzero(~all_equal)):
+        if _is_reversed(typical, probes, int(np.sum(~all_equal))):
             raise InputError(
                 f"{name} runs against the model's feature order: its most abundant features have the lowest values "
                 f"(median rank correlation {typical:+.2f}). Raw qPCR Ct values do that; if so, {ct_advice}."

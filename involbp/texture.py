@@ -20,6 +20,7 @@ Offsets = tuple[int, ...]  # a tuple, so that the kernels are compiled for its l
 
 _REACH = 4  # of the farthest neighbour that any setting has
 _WINDOW = 2 * _REACH + 1
+_ADJACENT = tuple(range(_WINDOW))
 _FEWEST_SAMPLES = 16  # to vectorise over
 _MOST_SAMPLES = 1024  # to stay in cache
 _TALLIED = 240  # codes between emptyings of the one-byte tallies
@@ -63,7 +64,7 @@ def check_values(abundances: Abundances) -> None:
 @kernel
 def _sweep_samples(flat: Floats, step: int, circle: Integers, offsets: Offsets, counts: Counts, codes: Codes) -> None:
     """A sample at a time: copy a run of its values in the frozen order, code them and count."""
-    positions, addresses, window = len(circle) - 2 * _REACH, circle.astype(uint64), np.arange(_WINDOW)
+    positions, addresses = len(circle) - 2 * _REACH, circle.astype(uint64)
     run, run_codes = np.empty(_TALLIED + 2 * _REACH), np.empty(_TALLIED, np.int64)
     for sample in range(len(counts)):
         values = flat[sample * step :]
@@ -72,16 +73,18 @@ def _sweep_samples(flat: Floats, step: int, circle: Integers, offsets: Offsets, 
             for i in range(length + 2 * _REACH):
                 run[i] = values[addresses[uint64(first + i)]]
             for i in range(0, length, _CACHE_LINE):
-                prefetch(values, step + first + i)
-            _compare(run, window, 0, offsets, run_codes, length)
-            if len(offsets) <= 4:
+                prefetch(values, step + first + i)  # the next sample, whose values are read out of order
+            if len(offsets) <= 4 and not codes.size:
                 low, high = 0, 0
                 for i in range(length):
-                    low, high = low + _tally(run_codes[i], 0), high + _tally(run_codes[i], 1)
+                    code = _code(run, _ADJACENT, i, offsets)
+                    low, high = low + _tally(code, 0), high + _tally(code, 1)
                 _add_tallies(low, high, counts, sample)
-            else:
-                for i in range(length):
-                    counts[sample, uint64(run_codes[i])] += 1
+                continue
+            for i in range(length):
+                run_codes[i] = _code(run, _ADJACENT, i, offsets)
+            for i in range(length):
+                counts[sample, uint64(run_codes[i])] += 1
             for i in range(length if codes.size else 0):
                 codes[sample, first + i] = run_codes[i]
 
@@ -95,38 +98,39 @@ def _sweep_features(flat: Floats, circle: Integers, offsets: Offsets, counts: Co
         low, high = np.zeros(length, np.int64), np.zeros(length, np.int64)
         for position in range(positions):
             upcoming = circle[min(position + _WINDOW, len(circle) - 1)]
-            for i in range(0, length, _CACHE_LINE):
+            for i in range(0, min(length, 16 * _CACHE_LINE), _CACHE_LINE):  # the processor follows on by itself
                 prefetch(values, upcoming + i)
-            _compare(values, circle, position, offsets, run_codes, length)
-            if len(offsets) <= 4:
+            # A tuple stays in registers. Read from the array, the loops would not vectorise.
+            window: Offsets = to_fixed_tuple(circle[position:], _WINDOW)  # type: ignore[call-arg]
+            if len(offsets) <= 4 and not codes.size:
                 for i in range(length):
-                    low[i] += _tally(run_codes[i], 0)
-                    high[i] += _tally(run_codes[i], 1)
+                    code = _code(values, window, i, offsets)
+                    low[i] += _tally(code, 0)
+                    high[i] += _tally(code, 1)
                 if (positions - 1 - position) % _TALLIED == 0:
                     for i in range(length):
                         _add_tallies(low[i], high[i], counts, first + i)
                         low[i], high[i] = 0, 0
-            else:
-                for i in range(length):
-                    counts[uint64(first + i), uint64(run_codes[i])] += 1
+                continue
+            for i in range(length):
+                run_codes[i] = _code(values, window, i, offsets)
+            for i in range(length):
+                counts[uint64(first + i), uint64(run_codes[i])] += 1
             for i in range(length if codes.size else 0):
                 codes[first + i, position] = run_codes[i]
 
 
 @inlined
-def _compare(values: Floats, starts: Integers, first: int, offsets: Offsets, codes: Integers, length: int) -> None:
-    """Code a run of values. One that is not an abundance gets a code beyond the last.
+def _code(values: Floats, window: Offsets, i: int, offsets: Offsets) -> int:
+    """The code of the i-th value of a run. One that is not an abundance gets a code beyond the last.
 
-    ``starts[first + _REACH]`` is the address of the run, and those of its neighbours are on either side.
+    The middle of ``window`` is the address of the run, and those of its neighbours are on either side.
     """
-    window = to_fixed_tuple(starts[first:], _WINDOW)  # in registers, or the loop would not vectorise
-    half = len(offsets) // 2
-    for i in range(length):
-        value, code = values[uint64(window[_REACH] + i)], 0
-        for bit in range(len(offsets)):
-            offset = bit - half + (bit >= half)  # offsets[bit], as a constant
-            code += 1 << bit if value >= values[uint64(window[_REACH + offset] + i)] else 0
-        codes[i] = code if (value >= 0) & (value <= _LARGEST) else 1 << len(offsets)
+    value, code, half = values[uint64(window[_REACH] + i)], 0, len(offsets) // 2
+    for bit in range(len(offsets)):
+        offset = bit - half + (bit >= half)  # offsets[bit], as a constant
+        code += 1 << bit if value >= values[uint64(window[_REACH + offset] + i)] else 0
+    return code if (value >= 0) & (value <= _LARGEST) else 1 << len(offsets)
 
 
 @inlined
