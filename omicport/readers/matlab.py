@@ -1,7 +1,5 @@
 """MATLAB's .mat files, v7 and v7.3."""
 
-import struct
-import zlib
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -14,13 +12,14 @@ from omicport.extras import import_extra
 from omicport.readers import vocabulary
 from omicport.readers.columns import Column, from_columns
 from omicport.readers.hdf5 import require_room_for
+from omicport.readers.mat_layout import check_variables
 from omicport.readers.opening import FilePath, Source, reading, require_room
 from omicport.readers.table import Axis, Request, Table, choose, names_of
 from omicport_core.errors import InputError, listed
 
 MAGIC = (b"MATLAB ", b"# Created by Octave", b"Octave-1-")
 
-_HEADER, _COMPRESSED = 128, 15
+_HEADER = 128
 _COPIES = 2
 
 
@@ -36,21 +35,8 @@ def load_mat(path: FilePath) -> dict[str, Any]:
             with h5py.File(path) as root:
                 require_room_for(root, _COPIES)
         else:
-            require_room(_COPIES * sum(_variable_sizes(file, "<" if header.endswith(b"IM") else ">")))
+            check_variables(file, "<" if header.endswith(b"IM") else ">", _COPIES)
         return {name: value for name, value in matio.load_from_mat(path).items() if not name.startswith("__")}
-
-
-def _variable_sizes(file: Any, order: str) -> Iterator[int]:
-    """In v7 each variable starts with its type and size; a compressed one unpacks to another such start."""
-    end = Path(file.name).stat().st_size
-    while tag := file.read(8):
-        kind, size = struct.unpack(order + "II", tag)
-        if (following := file.tell() + size) > end:
-            raise EOFError("a variable runs past the end")
-        if kind == _COMPRESSED:
-            _, size = struct.unpack(order + "II", zlib.decompressobj().decompress(file.read(min(size, 4096)), 8))
-        yield size
-        file.seek(following)
 
 
 def read_mat(source: Source, request: Request) -> Table:

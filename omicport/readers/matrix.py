@@ -8,13 +8,15 @@ import pandas as pd
 
 from omicport.readers.checks import check_names, check_values, make_linear, refuse_dates
 from omicport.readers.formats import read_table
-from omicport.readers.opening import FilePath, opened, require_room
+from omicport.readers.opening import FilePath, opened
 from omicport.readers.orientation import find_samples
 from omicport.readers.roles import Roles, annotations_of, assign_roles
 from omicport.readers.study import Study
 from omicport.readers.table import Axis, Direction, Request, Scale, Table, Words, names_of
 from omicport_core.errors import InputError, counted, listed
 from omicport_core.labelled import Flags, Floats
+
+_BLOCK = 2**15  # values moved at a time
 
 
 def read_matrix(
@@ -169,11 +171,20 @@ def _check_names(samples: pd.Index, roles: Roles, request: Request, transposed: 
 
 
 def _cells(table: Table, rows: Flags, columns: Flags) -> tuple[Floats, Words]:
-    """The chosen part of a table, in the same memory layout."""
+    """The chosen part of a table, in the same memory layout. The table's own values are overwritten."""
     if rows.all() and columns.all():
         return table.values, table.words
-    require_room(8 * rows.sum() * columns.sum())
     by_row = table.values.flags.c_contiguous
-    values = table.values[np.ix_(rows, columns)] if by_row else table.values.T[np.ix_(columns, rows)].T
+    values = _compacted(table.values, rows, columns) if by_row else _compacted(table.values.T, columns, rows).T
     words = table.words[rows[table.words.rows] & columns[table.words.columns]]
     return values, Words(rows.cumsum()[words.rows] - 1, columns.cumsum()[words.columns] - 1, words.texts)
+
+
+def _compacted(values: Floats, rows: Flags, columns: Flags) -> Floats:
+    """Move the chosen cells to the front of their buffer, so that a label column does not cost a second matrix."""
+    kept_rows, kept_columns = np.flatnonzero(rows), np.flatnonzero(columns)
+    kept = values.ravel()[: len(kept_rows) * len(kept_columns)].reshape(len(kept_rows), len(kept_columns))
+    step = max(_BLOCK // values.shape[1], 1)
+    for start in range(0, len(kept), step):
+        kept[start : start + step] = values[kept_rows[start : start + step]].take(kept_columns, axis=1)
+    return kept if 2 * kept.size > values.size else kept.copy()

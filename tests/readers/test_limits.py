@@ -1,6 +1,7 @@
 """Files that are damaged, or that hold more than fits."""
 
 import gzip
+import io
 import struct
 import zlib
 from contextlib import suppress
@@ -59,6 +60,22 @@ def test_a_matlab_variable_is_sized_before_it_is_unpacked(save):
     header = b"MATLAB 5.0".ljust(124) + b"\0\1IM"
     with pytest.raises(InputError, match=TOO_LARGE):
         read_matrix(save(header + struct.pack("<II", 15, len(variable)) + variable))
+
+
+@pytest.mark.usefixtures("matio")
+@pytest.mark.parametrize(
+    ("sound", "damaged"),
+    [((9, 32), (14, 32)), ((9, 32), (200, 32)), ((8, 6), (8, 0x806)), ((8, 1, 3), (8, 1, 2**30))],
+    ids=["array for data", "unknown type", "complex flag", "count of cells"],
+)
+def test_a_damaged_matlab_file_does_not_reach_compiled_code(save, sound, damaged):
+    from scipy.io import savemat
+
+    savemat(content := io.BytesIO(), {"s": {"X": np.eye(2), "names": np.array(["a", "b", "c"], dtype=object)}})
+    sound, damaged = (struct.pack(f"={len(words)}I", *words) for words in (sound, damaged))
+    assert read_matrix(save(content.getvalue())).by_sample.shape == (2, 2)
+    with pytest.raises(InputError, match="damaged"):
+        read_matrix(save(content.getvalue().replace(sound, damaged)))
 
 
 @pytest.mark.usefixtures("little_memory")

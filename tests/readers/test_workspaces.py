@@ -95,6 +95,15 @@ def test_matlab_strings_and_tables(matio, study, tmp_path, version, form):
     assert_frame_equal(read_matrix(path).by_sample, study)
 
 
+@pytest.mark.usefixtures("matio")
+def test_a_long_compressed_cell_array(tmp_path):
+    from scipy.io import savemat
+
+    genes = np.array([f"gene{number}" for number in range(500)], dtype=object)
+    savemat(tmp_path / "study.mat", {"X": np.ones((500, 3)), "genes": genes}, do_compression=True)
+    assert read_matrix(tmp_path / "study.mat").by_feature.index.tolist() == genes.tolist()
+
+
 @pytest.mark.parametrize(("name", "load"), [("frame.rds", load_r), ("ascii.rds", load_r), ("workspace.mat", load_mat)])
 def test_a_cut_off_file_is_named(request, save, name, load):
     if load is load_mat:
