@@ -16,7 +16,7 @@ from involbp.method import fitted_model, order_and_histograms
 from involbp.panel import matched_columns
 from involbp.texture import code_histograms
 from omicport_core.errors import InputError, counted, listed
-from omicport_core.labelled import Floats, Integers, aligned, is_labelled
+from omicport_core.labelled import Floats, Integers, aligned, has_column_names
 from omicport_core.parameters import flag
 
 
@@ -29,7 +29,7 @@ class _OLBPEstimator(BaseEstimator):
     _hp: Hyperparameters
 
     def _training_set(self, X: Any) -> Abundances:
-        if not _has_names(X):
+        if not has_column_names(X):
             return self._by_position(X, reset=True, ensure_min_features=2)
         abundances = as_abundances(X, "X")
         self.feature_names_in_, self.n_features_in_ = abundances.features.to_numpy(dtype=object), X.shape[1]
@@ -42,7 +42,7 @@ class _OLBPEstimator(BaseEstimator):
     def _histograms(self, X: Any) -> Floats:
         check_is_fitted(self, "order_perm_")
         partial_panel, order = flag(self.partial_panel, "partial_panel"), self._order
-        if _has_names(X) and hasattr(self, "feature_names_in_"):
+        if has_column_names(X) and hasattr(self, "feature_names_in_"):
             abundances = as_abundances(X, "X")
             if not abundances.features.equals(self._features):
                 order = matched_columns(self._features[order], self._hp.floor, abundances, partial_panel)
@@ -57,10 +57,6 @@ class _OLBPEstimator(BaseEstimator):
         tags = super().__sklearn_tags__()
         tags.input_tags.positive_only = True
         return tags
-
-
-def _has_names(X: Any) -> bool:
-    return isinstance(X, pd.DataFrame) and is_labelled(X.columns)
 
 
 class InvOLBPClassifier(ClassifierMixin, _OLBPEstimator):

@@ -1,5 +1,6 @@
 """A frozen model on a cohort that it has never seen."""
 
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from involbp.findings import ExternalPerformance, Performance
 from involbp.inputs import Abundances, as_abundances, checked_labels
 from involbp.model import InvOLBPModel
 from involbp.panel import score_panel
+from involbp.splits import identical_sets
 from omicport_core.errors import InputError
 from omicport_core.labelled import Flags, Floats
 from omicport_core.names import match_names
@@ -23,19 +25,26 @@ def external_performance(
 ) -> ExternalPerformance:
     if not isinstance(external, tuple | list) or len(external) != 2:
         raise InputError("external must be a pair (X, y): a DataFrame of samples × features, and its 0/1 labels.")
-    cohort = as_abundances(external[0], _NAME)
-    truth = checked_labels(external[1], "external[1]", cohort.samples, len(cohort.values), _NAME)
+    X, y = external
+    if not isinstance(X, pd.DataFrame) and training.samples is not None:
+        raise InputError("X has feature names, so the external cohort must be a DataFrame with them too.")
+    cohort = as_abundances(X, _NAME, None if isinstance(X, pd.DataFrame) else training.features)
+    truth = checked_labels(y, "external[1]", cohort.samples, len(cohort.values), _NAME)
     if min(truth.sum(), (~truth).sum()) < 2:
         raise InputError("An interval needs at least 2 cases and 2 controls in the external cohort. Add samples.")
     labels = pd.Series(truth.astype(int), cohort.samples, name="label")
-    scored = score_panel(model, external[0], partial_panel=partial_panel, name=_NAME)
+    table = pd.DataFrame(cohort.values, cohort.samples, cohort.features, copy=False)
+    scored = score_panel(model, table, partial_panel=partial_panel, name=_NAME)
+
+    columns = match_names(training.features, cohort.features)
+    shared, test = training.values[:, columns >= 0], cohort.values[:, columns[columns >= 0]]
+    identical = identical_sets(chain(shared, test))
+    in_training = int(np.isin(identical[len(shared) :], identical[: len(shared)]).sum())
     linear = None
     if baseline:
-        columns = match_names(training.features, cohort.features)
-        shared, test = training.values[:, columns >= 0], cohort.values[:, columns[columns >= 0]]
         linear = _frozen_performance(baseline_scores(centred_logs(shared), cases, centred_logs(test)), labels)
     ours = _frozen_performance(scored["score"].to_numpy(), labels)
-    return ExternalPerformance(**vars(ours), flags=scored["flag"], baseline=linear)
+    return ExternalPerformance(**vars(ours), flags=scored["flag"], baseline=linear, in_training=in_training)
 
 
 def _frozen_performance(scores: Floats, labels: pd.Series) -> Performance:

@@ -77,10 +77,13 @@ class ExternalPerformance(Performance):
         As :func:`score_panel` gives them.
     baseline : Performance or None
         Fitted on the features that both cohorts have.
+    in_training : int
+        How many of its samples are identical to a training sample.
     """
 
     flags: pd.Series
     baseline: Performance | None
+    in_training: int
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -138,6 +141,8 @@ class Validation(Performance):
             sentences.append(f"An ordinary linear model {comparison}, with {self.baseline._area()}.")
         if self.external:
             sentences.append(f"On the external cohort, inv-olbp had {self.external._area()}.")
+            if seen := self.external.in_training:
+                sentences.append(f"That is no independent test: the model was trained on {seen:,} of its samples.")
         return " ".join(sentences)
 
     def __repr__(self) -> str:

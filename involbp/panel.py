@@ -18,7 +18,7 @@ _OPTION = "partial_panel=True"
 _FAR = 4.0  # times the training histograms' root-mean-square distance from their center
 _REVERSED = -0.3  # a rank correlation with the frozen order; sound samples have about +0.6 or more
 _CHANCE = 3.0  # standard errors, which a small panel can reach by luck
-_PROBES = 256  # positions enough to estimate that correlation
+_PROBES = 100  # positions enough to estimate that correlation
 
 
 def score_panel(

@@ -1,5 +1,6 @@
 """Which samples must stay together, and the folds and permutations that respect that."""
 
+from collections.abc import Iterable
 from hashlib import sha256
 
 import numpy as np
@@ -11,9 +12,11 @@ from omicport_core.errors import InputError, counted
 from omicport_core.labelled import Flags, Floats, Integers
 
 
-def identical_sets(values: Floats) -> Integers:
+def identical_sets(samples: Iterable[Floats]) -> Integers:
     """A number for each sample, shared by those with the same values."""
-    return pd.factorize(pd.Series([sha256(row + 0.0).hexdigest() for row in values]))[0]  # + 0.0 makes −0 into 0
+    return pd.factorize(pd.Series([sha256((row + 0.0).data).hexdigest() for row in samples]))[
+        0
+    ]  # + 0.0 makes −0 into 0
 
 
 def joined(first: Integers, second: Integers) -> Integers:

@@ -6,13 +6,12 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from joblib import Parallel, delayed
 
-from involbp.auc import Z, auc_and_influence, cross_validated_variance, each_fold, wilson_interval
+from involbp.auc import Z, auc_and_influence, cross_validated_variance, wilson_interval
 from involbp.baseline import centred_logs
+from involbp.cross_validation import Design, cross_validate
 from involbp.external import external_performance
 from involbp.findings import Performance, Validation
-from involbp.fold import run_fold
 from involbp.hyperparameters import Hyperparameters, checked_hp
 from involbp.inputs import as_abundances, checked_labels, complete, per_sample
 from involbp.method import fitted_model
@@ -58,8 +57,8 @@ def validate(
         How many shuffled labellings the p-value rests on.
     baseline : bool
         Also run a regularised linear model on the same folds.
-    external : (DataFrame, labels), optional
-        Another cohort, to be scored by the model fitted on all of ``X``.
+    external : (X, y), optional
+        Another cohort, to be scored by the model fitted on all of ``X``. It may be an array only if ``X`` is one.
     partial_panel : bool
         Accept an external cohort that lacks some features.
     keep_identical_together : bool
@@ -88,7 +87,8 @@ def validate(
     need = (2 + 3 * baseline) * abundances.values.nbytes + 20 * permutations * count
     require_memory(need * thread_count(n_jobs), "The validation", "Use fewer jobs or permutations, or no baseline.")
 
-    abundances = replace(abundances, values=as_floats(np.ascontiguousarray(abundances.values), "X"))  # folds take rows
+    by_row = as_floats(np.ascontiguousarray(abundances.values), "X")  # every fold copies rows
+    abundances = replace(abundances, values=by_row)
     model, histograms = fitted_model(abundances, cases, hp)
     identical = identical_sets(abundances.values)
     together = copies = identical if flag(keep_identical_together, "keep_identical_together") else np.arange(count)
@@ -105,35 +105,24 @@ def validate(
 
     drops = np.unique(np.ceil([1, *np.multiply(_DROPPED_SHARES, features)])).astype(np.intp)
     drops = drops[features - drops >= hp.floor]
-    logs, splits = centred_logs(abundances.values) if baseline else None, list(each_fold(fold_of_sample))
-    results = Parallel(n_jobs, prefer="threads", return_as="generator")(
-        delayed(run_fold)(abundances, logs, cases, permuted, held_out, hp, drops, rng)
-        for (_, held_out), rng in zip(splits, for_panels.spawn(len(splits)), strict=True)
-    )
-    scores, linear_scores = np.empty((1 + len(drops), repeats, count)), np.empty((repeats, count))
-    wins, pairs = tally = np.zeros((2, permutations))
-    for done, ((repeat, held_out), fold) in enumerate(zip(splits, results, strict=True), start=1):
-        scores[:, repeat, held_out], linear_scores[repeat, held_out] = fold.scores, fold.baseline
-        tally += fold.permuted
-        if progress:
-            progress(done, len(splits))
+    design = Design(abundances, cases, hp, permuted, drops, centred_logs(abundances.values) if baseline else None)
+    held_out = cross_validate(design, fold_of_sample, for_panels, n_jobs, progress)
 
     labels = pd.Series(cases.astype(int), samples, name="label")
-    ours, influence = _performance(scores[0], labels, fold_of_sample, together)
+    ours, influence = _performance(held_out.scores[0], labels, fold_of_sample, together)
     linear, lead = None, None
     if baseline:
-        linear, linear_influence = _performance(linear_scores, labels, fold_of_sample, together)
+        linear, linear_influence = _performance(held_out.baseline, labels, fold_of_sample, together)
         half_width = Z * cross_validated_variance(linear_influence - influence, together) ** 0.5
         lead = linear.auc - ours.auc - half_width, linear.auc - ours.auc + half_width
-    permuted_aucs = np.divide(wins, pairs, out=np.full(permutations, 0.5), where=pairs > 0)
     return Validation(
         **vars(ours),
-        p_value=float(np.mean(np.append(permuted_aucs, ours.auc) >= ours.auc)) if permutations else np.nan,
-        permuted_aucs=permuted_aucs,
+        p_value=float(np.mean(np.append(held_out.permuted_aucs, ours.auc) >= ours.auc)) if permutations else np.nan,
+        permuted_aucs=held_out.permuted_aucs,
         baseline=linear,
         baseline_lead=lead,
         external=other_cohort,
-        stability=_stability(scores, drops, cases, fold_of_sample),
+        stability=_stability(held_out.scores, drops, cases, fold_of_sample),
         model=model,
         histograms=pd.DataFrame(histograms, samples),
         groups=pd.Series(together, samples, name="group"),

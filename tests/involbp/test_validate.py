@@ -107,6 +107,11 @@ def test_an_external_cohort_is_scored_by_the_frozen_model(X, y):
     assert result.external.baseline.auc == 1
 
 
+def test_an_external_cohort_that_overlaps_the_training_one_is_called_out(X, y):
+    X, y = X.to_numpy(), y.to_numpy()
+    assert "trained on 10 of its samples" in validate(X[:40], y[:40], external=(X[30:], y[30:]), **QUICK).finding
+
+
 def test_the_smallest_and_the_emptiest_studies_give_an_answer(X, y):
     assert 0 <= validate(X.iloc[:4, :5], y[:4], folds=2).auc <= 1
     result = validate(0 * X, y, keep_identical_together=False, **QUICK)
