@@ -22,7 +22,7 @@ Case = tuple[str, pd.DataFrame, Path, str, Callable[[Path], object]]  # format, 
 
 
 def rows(quick: bool) -> Iterator[Row]:
-    usual, small = (study(1500, 100), study(300, 30)) if quick else (study(17_814, 590), study(5000, 200))
+    usual, small = (study(600, 80), study(100, 12)) if quick else (study(17_814, 590), study(5000, 200))
     with TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"):
         file = Path(folder, "study")
         for cases in (tables(usual, small, file), binaries(small if quick else usual, small, file)):
