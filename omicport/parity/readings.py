@@ -42,7 +42,7 @@ def other_readings(arguments: dict[str, Any], outputs: Fields) -> str:
     nearest = min(distances, key=distances.__getitem__)
     return (
         f"No other reading reproduces it (up to {_BINS[-1]} bins and order {_ORDERS[-1]}, every scaling and stopping "
-        f"rule). For the first run the nearest is {_spelled(nearest)}, whose weights differ by {distances[nearest]:.2g}."
+        f"rule). The first run's weights come nearest with {_spelled(nearest)}: within {distances[nearest]:.2g}."
     )
 
 
