@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 from scipy.io import loadmat, savemat
@@ -17,7 +18,9 @@ def r():
     """``rpy2.robjects``."""
     if shutil.which("R") is None and "R_HOME" not in os.environ:
         pytest.skip("R is not installed")
-    return pytest.importorskip("rpy2.robjects")
+    # Starting R changes LD_LIBRARY_PATH, under which a child process can load another Python's library.
+    with patch.dict(os.environ):
+        return pytest.importorskip("rpy2.robjects")
 
 
 @pytest.fixture(scope="session")

@@ -1,8 +1,5 @@
 from .estimators import InvOLBPClassifier as InvOLBPClassifier
 from .estimators import OLBPTransformer as OLBPTransformer
-from .findings import ExternalPerformance as ExternalPerformance
-from .findings import Performance as Performance
-from .findings import Validation as Validation
 from .head import Head as Head
 from .head import fit_head as fit_head
 from .hyperparameters import Hyperparameters as Hyperparameters
@@ -12,4 +9,7 @@ from .model import InvOLBPModel as InvOLBPModel
 from .panel import score_panel as score_panel
 from .stages import olbp_codes as olbp_codes
 from .stages import olbp_histograms as olbp_histograms
-from .validation import validate as validate
+from .validation.findings import ExternalPerformance as ExternalPerformance
+from .validation.findings import Performance as Performance
+from .validation.findings import Validation as Validation
+from .validation.study import validate as validate

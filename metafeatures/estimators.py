@@ -10,9 +10,10 @@ from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from metafeatures.attractors import Attractor, find_attractor
+from metafeatures.discovery.attractor import Attractor
+from metafeatures.discovery.scan import scan_attractors
+from metafeatures.discovery.seeded import find_attractor
 from metafeatures.expression import checked_expression
-from metafeatures.scan import scan_attractors
 from omicport_core.errors import InputError, OmicportWarning, counted, listed
 from omicport_core.labelled import Floats, Matrix, as_matrix, as_text, has_column_names
 from omicport_core.names import match_names

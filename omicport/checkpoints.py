@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from metafeatures.outcomes import Outcome
+from metafeatures.engine.outcomes import Outcome
 from omicport_core.errors import InputError
 from omicport_core.labelled import as_matrix, as_text
 

@@ -14,8 +14,8 @@ import numpy as np
 import pandas as pd
 from numpy.lib.npyio import NpzFile
 
-from metafeatures.attractors import Attractor
-from metafeatures.scan import Scan
+from metafeatures.discovery.attractor import Attractor
+from metafeatures.discovery.scan import Scan
 from omicport.atomic import atomic_path
 from omicport.stored import Fields
 from omicport_core.errors import InputError

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from metafeatures.attractors import top_rows
-from metafeatures.matlab_result import MetafeaturesResult
+from metafeatures.discovery.attractor import top_rows
+from metafeatures.matlab.result import MetafeaturesResult
 from omicport.cli.matlab import LARGEST_VARIABLE, cells, doubles, mat_writer
 from omicport.cli.messages import GENES_IN_A_LINE, say
 from omicport.cli.outputs import TABLE_SUFFIXES, Writer, is_folder, require_suffix

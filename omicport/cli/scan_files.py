@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from metafeatures.local import Region
-from metafeatures.scan import Scan
+from metafeatures.discovery.local import Region
+from metafeatures.discovery.scan import Scan
 from omicport.cli.outputs import TABLE_SUFFIXES, Writer, is_folder, require_suffix, text_writer
 from omicport.cli.tables import table_writer
 from omicport.readers import read_gene_lists

@@ -10,7 +10,7 @@ import joblib
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from metafeatures.outcomes import Journal
+from metafeatures.engine.outcomes import Journal
 from omicport.checkpoints import checkpoint
 from omicport.cli.messages import say
 from omicport.extras import import_extra

@@ -16,8 +16,8 @@ from involbp.hyperparameters import checked_hp
 from involbp.inputs import as_abundances, checked_labels
 from involbp.model import require_model
 from metafeatures.expression import checked_expression, checked_vector, gene_names, with_gene_names
-from metafeatures.matlab_options import DEFAULTS, checked_settings
-from metafeatures.starts import checked_starts
+from metafeatures.matlab.options import DEFAULTS, checked_settings
+from metafeatures.matlab.starts import checked_starts
 from omicport.models import model_fields, model_from
 from omicport.parity import answers
 from omicport.parity.stages import Stage, closely, in_units_of

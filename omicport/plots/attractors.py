@@ -9,11 +9,11 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from metafeatures.attractors import Attractor, top_rows
-from metafeatures.cohorts import ConsensusAttractor
+from metafeatures.cohorts.agreement import ConsensusAttractor
+from metafeatures.discovery.attractor import Attractor, top_rows
+from metafeatures.engine.similarities import standardised
 from metafeatures.expression import checked_expression, gene_names
-from metafeatures.matlab_result import MetafeaturesResult
-from metafeatures.similarities import standardised
+from metafeatures.matlab.result import MetafeaturesResult
 from omicport.plots.style import BLUE, LINES, SMALL, axes, label, legend_above
 from omicport_core.errors import InputError, counted
 from omicport_core.labelled import Matrix, aligned, as_matrix, is_labelled

@@ -6,9 +6,9 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import LogLocator
 
-from involbp.findings import Performance
 from involbp.inputs import checked_labels
 from involbp.model import InvOLBPModel, require_model
+from involbp.validation.findings import Performance
 from omicport.plots.style import BLUE, GREEN, GREY, ORANGE, axes, label, legend_above
 from omicport_core.errors import InputError
 from omicport_core.labelled import as_matrix

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from metafeatures.scan import Scan
+from metafeatures.discovery.scan import Scan
 from omicport.plots.attractors import convergence, heat_map, top_genes
 from omicport.reports.page import Record, picture, render
 

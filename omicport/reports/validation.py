@@ -1,6 +1,6 @@
 """The report of a validation."""
 
-from involbp.findings import Validation
+from involbp.validation.findings import Validation
 from omicport.plots.classifiers import CLASSES, Classes, code_histogram, roc, scores_by_class
 from omicport.reports.page import Record, picture, render
 

@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 import joblib
 import pytest
 
-from metafeatures.workers import Workers
+from metafeatures.engine.workers import Workers
 
 posix = pytest.mark.skipif(not hasattr(signal, "SIGKILL"), reason="needs POSIX signals")
 SEARCHES = {

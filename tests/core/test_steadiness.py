@@ -72,7 +72,8 @@ def test_an_install_with_nowhere_to_cache(tmp_path):
     # A file where each cache folder would go stops root too, which permissions do not.
     for package in ("involbp", "metafeatures", "omicport_core"):
         shutil.copytree(str(files(package)), tmp_path / package, ignore=shutil.ignore_patterns("__pycache__"))
-        (tmp_path / package / "__pycache__").touch()
+    for module in list(tmp_path.rglob("__init__.py")):
+        module.with_name("__pycache__").touch()
     (blocked := tmp_path / "home").touch()
     environment = os.environ | dict.fromkeys(["HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR"], str(blocked))
     printed = output(start("print(involbp.__file__, (scores(), strengths()))", cwd=tmp_path, env=environment))

@@ -1,0 +1,1 @@
+"""How well inv-olbp does on samples that it has not seen."""

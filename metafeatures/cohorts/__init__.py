@@ -1,0 +1,1 @@
+"""Carrying attractors from one cohort to another."""

@@ -1,0 +1,56 @@
+"""The measures of how closely a gene follows a metagene."""
+
+import numpy as np
+
+from metafeatures.engine.iteration import Run, metagenes_of
+from metafeatures.information.blocks import Blocks
+from metafeatures.information.mutual import SplineInformation
+from metafeatures.information.splines import checked_splines
+from omicport_core.labelled import Floats
+
+
+class Information:
+    """Signed, normalised MI."""
+
+    def __init__(self, genes: Blocks, threads: int = 1, bins: int = 6, order: int = 3) -> None:
+        self.information = SplineInformation(genes, checked_splines(bins, order), threads)
+
+    def __call__(self, runs: list[Run], threads: int) -> Floats:
+        return self.information(metagenes_of(runs), threads)
+
+
+class RankInformation(Information):
+    """MI between the average ranks of each gene and of the metagene."""
+
+    def __init__(self, expression: Floats, threads: int) -> None:
+        super().__init__(Blocks.of(expression, threads, _ranks), threads)
+
+    def __call__(self, runs: list[Run], threads: int) -> Floats:
+        return self.information(_ranks(metagenes_of(runs)), threads)
+
+
+class Correlation:
+    """Pearson's r, and 0 for a constant gene."""
+
+    def __init__(self, expression: Floats, threads: int) -> None:
+        self.genes = Blocks.of(expression, threads, standardised)
+
+    def __call__(self, runs: list[Run], threads: int) -> Floats:
+        return np.array([(vector @ self.genes.values).ravel() for vector in standardised(metagenes_of(runs))])
+
+
+def standardised(vectors: Floats) -> Floats:
+    """Rows centred and scaled to length 1, so that a dot product is a correlation. A constant row becomes 0."""
+    # Going through [0, 1] makes a constant row exactly 0, and keeps squares from underflowing.
+    scaled = np.subtract(vectors, vectors.min(axis=1, keepdims=True), order="C")
+    spans = scaled.max(axis=1, keepdims=True)
+    scaled /= np.where(spans > 0, spans, 1)
+    scaled -= scaled.mean(axis=1, keepdims=True)
+    scaled /= np.where(spans > 0, np.linalg.norm(scaled, axis=1, keepdims=True), 1)
+    return scaled
+
+
+def _ranks(vectors: Floats) -> Floats:
+    from scipy.stats import rankdata
+
+    return rankdata(vectors, axis=1).astype(np.float64, copy=False)

@@ -1,0 +1,1 @@
+"""Spline mutual information, compiled for many genes at once."""

@@ -1,0 +1,74 @@
+"""A matrix in the kernels' layout, and weighted sums of its rows."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from metafeatures.information.lanes import WIDTH, load, total
+from omicport_core.compiled import kernel
+from omicport_core.labelled import Floats
+from omicport_core.memory import require_memory
+from omicport_core.threads import map_ranges
+
+_BLOCKS_AT_ONCE = 16
+_SAMPLES_AT_ONCE = 64
+
+
+@dataclass(frozen=True)
+class Blocks:
+    """``rows`` vectors as block × sample × lane. Vectors of zeros fill the last block."""
+
+    values: Floats
+    rows: int
+
+    @classmethod
+    def of(cls, matrix: Floats, threads: int = 1, transform: Callable[[Floats], Floats] = np.asarray) -> "Blocks":
+        """Copy the rows of ``matrix``, passing a few at a time through ``transform``."""
+        rows, samples = matrix.shape
+        whole, rest = divmod(rows, WIDTH)
+        require_memory(matrix.nbytes, f"A working copy of {rows:,} × {samples:,} values", "Use fewer genes.")
+        values = np.zeros((whole + bool(rest), samples, WIDTH))
+        by_row = values.transpose(0, 2, 1)
+
+        def copy(first: int, last: int) -> None:
+            for start in range(first, last, _BLOCKS_AT_ONCE):
+                stop = min(start + _BLOCKS_AT_ONCE, last)
+                by_row[start:stop] = transform(matrix[start * WIDTH : stop * WIDTH]).reshape(-1, WIDTH, samples)
+
+        map_ranges(copy, whole, 2 * WIDTH * samples, threads)
+        by_row[whole:, :rest] = transform(matrix[whole * WIDTH :])
+        return cls(values, rows)
+
+    @property
+    def padded_rows(self) -> int:
+        return len(self.values) * WIDTH
+
+    def row(self, row: int) -> Floats:
+        return self.values[row // WIDTH, :, row % WIDTH].copy()
+
+    def weighted_sums(self, weights: Floats, threads: int = 1) -> Floats:
+        """``weights @ matrix``, for weights on the padded rows.
+
+        BLAS rounds differently as the number of runs or threads changes. This always adds in the same order.
+        """
+        blocks, samples, _ = self.values.shape
+        sums = np.zeros((len(weights), samples))
+        add = partial(_add_weighted, self.values, weights.reshape(-1, blocks, WIDTH), sums)
+        map_ranges(add, samples, blocks * (8 + 2 * len(weights)), threads)
+        return sums
+
+
+@kernel
+def _add_weighted(blocks: Floats, weights: Floats, sums: Floats, first: int, last: int) -> None:
+    # Two blocks at a time halve the sums across lanes, and a few samples at a time keep both in cache.
+    for block in range(0, len(blocks), 2):
+        other = min(block + 1, len(blocks) - 1)
+        for start in range(first, last, _SAMPLES_AT_ONCE):
+            for run in range(len(weights)):
+                weight, other_weight = load(weights, (run, block)), load(weights, (run, other)) * (other - block)
+                row = sums[run, start : min(start + _SAMPLES_AT_ONCE, last)]
+                for sample in range(len(row)):
+                    values, other_values = load(blocks, (block, start + sample)), load(blocks, (other, start + sample))
+                    row[sample] += total(weight * values + other_weight * other_values)

@@ -1,0 +1,1 @@
+"""MATLAB's two functions, as their help pages document them."""

@@ -1,0 +1,148 @@
+"""MATLAB's ``metafeatures``, as its help page documents it."""
+
+import warnings
+from typing import Any
+
+import pandas as pd
+
+from metafeatures.engine.cluster import workers_for
+from metafeatures.engine.iteration import Iteration
+from metafeatures.engine.outcomes import Journal, Outcome, Progress
+from metafeatures.engine.search import carry_out
+from metafeatures.engine.similarities import Information
+from metafeatures.expression import checked_expression, gene_names, sample_names, with_gene_names
+from metafeatures.information.blocks import Blocks
+from metafeatures.matlab.options import DEFAULTS, Settings, checked_settings
+from metafeatures.matlab.readings import MatlabRule, Reading
+from metafeatures.matlab.repetitions import Repetitions
+from metafeatures.matlab.result import MetafeaturesResult
+from metafeatures.matlab.starts import Starts, checked_starts
+from omicport_core.errors import OmicportWarning, counted, listed
+from omicport_core.labelled import Matrix
+from omicport_core.memory import require_memory
+from omicport_core.threads import thread_count
+
+_OUR_READING = Reading()
+
+
+def metafeatures(
+    X: Any,
+    G: Any = None,
+    Alpha: float = DEFAULTS["Alpha"],
+    Start: Any = DEFAULTS["Start"],
+    Replicates: int = DEFAULTS["Replicates"],
+    ReturnUnique: bool = DEFAULTS["ReturnUnique"],
+    UniqueTolerance: float = DEFAULTS["UniqueTolerance"],
+    Options: dict[str, Any] | None = DEFAULTS["Options"],
+    *,
+    reading: Reading = _OUR_READING,
+    progress: Progress | None = None,
+    journal: Journal | None = None,
+    **in_other_case: Any,
+) -> MetafeaturesResult:
+    """Find attractor metagenes by the algorithm that MATLAB documents.
+
+    One iteration computes ``M = W.T @ X``, and then gives each gene that correlates positively with ``M`` the weight
+    I(M, gene) ** ``Alpha``, scaled so that the weights sum to 1. Option names ignore case, as in MATLAB.
+
+    Parameters
+    ----------
+    X : array or DataFrame, genes × samples
+    G : sequence of str, optional
+        The genes' names. A DataFrame's index serves instead; with neither they are ``Var1`` … ``Varp``.
+    Alpha : float
+        A higher power gives more metafeatures. At 0 the result is the mean of all genes.
+    Start : "random", "robust", gene names, or weights (genes × runs)
+        ``"robust"`` starts once from every gene. Labelled weights are matched to the genes by name.
+    Replicates : int
+        The number of random starts.
+    ReturnUnique : bool
+        Drop a result whose correlation with an earlier kept one is at least ``UniqueTolerance``.
+    UniqueTolerance : float
+    Options : dict, optional
+        ``Display`` ("off" or "iter"), ``MaxIter`` (100), ``Tolerance`` (1e-6, on the change in W), ``Streams`` (a
+        NumPy Generator or a seed) and ``UseParallel`` (use every core, or the cluster under joblib's Dask backend).
+    reading : Reading
+        Another choice where MATLAB's page is silent.
+    progress : callable, optional
+        Called with the number of finished runs, and their total.
+    journal : list, optional
+        Receives each run's outcome. Pass it again, with the same data and options, to resume.
+
+    Returns
+    -------
+    MetafeaturesResult
+        Unpacks to ``M, W, GSorted, GSortedInd``, and tells what became of each run.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> rng = np.random.default_rng(0)
+    >>> X = rng.normal(size=(40, 100))
+    >>> X[:5] += 3 * rng.normal(size=100)
+    >>> M, W, GSorted, GSortedInd = metafeatures(X, Start=["Var1"])
+    >>> M.shape, sorted(GSorted[:5, 0])
+    ((1, 100), ['Var1', 'Var2', 'Var3', 'Var4', 'Var5'])
+    """
+    arguments = (Alpha, Start, Replicates, ReturnUnique, UniqueTolerance, Options)
+    settings = checked_settings(dict(zip(DEFAULTS, arguments, strict=True)), in_other_case)
+    matrix = with_gene_names(checked_expression(X), G)
+    names, samples = gene_names(matrix), sample_names(matrix)
+    _require_room(settings.replicates, matrix)
+    starts = checked_starts(settings.start, settings.replicates, names, matrix.rows, settings.generator)
+    _require_room(len(starts.names), matrix)
+
+    threads = thread_count(settings.n_jobs)
+    genes = Blocks.of(matrix.values, threads)
+    information = Information(genes, threads, reading.bins, reading.order)
+    iteration = Iteration(genes, information, MatlabRule(settings.tolerance, settings.most_passes, reading))
+    search = Repetitions(genes, starts, settings, reading)
+    carry_out(search, workers_for(iteration, settings.n_jobs), progress, journal)
+
+    runs = pd.DataFrame(
+        [
+            (starts.names[run.number], len(run.changes), run.converged, run.verdict, run.result)
+            for run in search.history
+        ],
+        columns=["start", "iterations", "converged", "outcome", "metafeature"],
+    )
+    if settings.display:
+        _display(search.history, starts)
+    _warn(runs, starts, settings)
+    changes = tuple(run.changes for run in search.history if run.verdict == "kept")
+    return MetafeaturesResult(search.metagenes, search.weights.T, names, samples, runs, changes)
+
+
+def _require_room(runs: int, matrix: Matrix) -> None:
+    genes, samples = matrix.values.shape
+    require_memory(
+        8 * (runs * (genes + 2 * samples + 100) + genes * samples),
+        f"Keeping up to {counted(runs, 'metafeature')} of {genes:,} genes",
+        "Use fewer genes or starts, or scan_attractors, which keeps only attractors of several genes.",
+    )
+
+
+def _display(history: list[Outcome], starts: Starts) -> None:
+    for run in history:
+        print(f"Run {run.number + 1} ({starts.names[run.number]}): {run.verdict}")
+        for iteration, change in enumerate(run.changes, 1):
+            print(f"  iteration {iteration:3d}   change {change:.3e}")
+
+
+def _warn(runs: pd.DataFrame, starts: Starts, settings: Settings) -> None:
+    constant = runs["outcome"] == "constant"
+    dropped = runs["outcome"].isin(["duplicate", "joined"]) & starts.chosen_by_user
+    for affected, what in (
+        (constant, "gave no result, because the metagene is the same in every sample"),
+        (
+            ~runs["converged"] & ~constant,
+            f"did not converge within MaxIter ({settings.most_passes}); the last iterate is used",
+        ),
+        (
+            dropped,
+            "repeated an earlier result and got no row in M; see .starts for the rows, or pass ReturnUnique=False",
+        ),
+    ):
+        if affected.any():
+            message = f"{counted(affected.sum(), 'run')} of {len(runs):,} ({listed(runs['start'][affected])}) {what}."
+            warnings.warn(message, OmicportWarning, stacklevel=3)
