@@ -8,7 +8,7 @@ from operator import getitem, not_
 
 import pytest
 
-from metafeatures import information
+from metafeatures.information.mutual import SplineInformation
 from omicport.parity import SHIPPED_CASES, Report, check
 from omicport_core.errors import InputError
 
@@ -106,12 +106,12 @@ def test_the_saved_model_beside_a_case_is_checked(copied_case):
 
 
 def test_unnormalised_mutual_information_is_caught(monkeypatch):
-    normalised = information.SplineInformation.__init__
+    normalised = SplineInformation.__init__
 
     def unnormalised(self, *args, normalize=True):
         normalised(self, *args, normalize=False)
 
-    monkeypatch.setattr(information.SplineInformation, "__init__", unnormalised)
+    monkeypatch.setattr(SplineInformation, "__init__", unnormalised)
     names = ["mutual_information/shapes", "mutual_information/shapes_bits", SEEDS, ATTRACTOR]
     report = check(*(SHIPPED_CASES / f"{name}.json" for name in names))
     assert [result.stage for result in report.results] == ["MI", None, "weights", "MI"]
