@@ -49,6 +49,7 @@ def find_attractor(
 
     Examples
     --------
+    >>> import pandas as pd
     >>> rng = np.random.default_rng(0)
     >>> X = pd.DataFrame(rng.normal(size=(40, 100)), index=[f"g{row}" for row in range(40)])
     >>> X.iloc[:12] += 3 * rng.normal(size=100)
