@@ -10,8 +10,8 @@ import numpy as np
 from involbp import Head, Hyperparameters, InvOLBPModel
 from involbp.model import require_model
 from omicport.atomic import atomic_path
+from omicport.readers.formats.r import MAGIC, load_r
 from omicport.readers.opening import FilePath, opened, reading
-from omicport.readers.r import MAGIC, load_r
 from omicport.stored import Fields
 from omicport_core.errors import InputError, listed
 

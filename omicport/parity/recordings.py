@@ -16,9 +16,9 @@ import involbp
 from omicport.atomic import atomic_path
 from omicport.models import model_fields
 from omicport.parity.calls import METHODS, Arguments
-from omicport.readers.matlab import load_mat
+from omicport.readers.formats.matlab import load_mat
+from omicport.readers.formats.r import load_r
 from omicport.readers.opening import FilePath
-from omicport.readers.r import load_r
 from omicport.stored import Fields
 from omicport_core.errors import InputError, listed
 from omicport_core.labelled import as_text, is_labelled

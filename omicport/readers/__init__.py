@@ -1,7 +1,7 @@
 """Reading users' files.
 
-Each format's module yields a :class:`~omicport.readers.table.Table`, which holds the cells as they lie in the file.
-:mod:`omicport.readers.matrix` alone decides what they mean, and checks them.
+Each module in ``formats`` yields a ``Table``, which holds the cells as they lie in the file. ``matrix`` alone decides
+what they mean, and checks them. ``lookups`` reads the small tables that go with a matrix.
 """
 
 from omicport.readers.lookups import (

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from omicport.readers import vocabulary
-from omicport.readers.cells import UNDETECTED, is_number
-from omicport.readers.table import Request, Scale, Words
+from omicport.readers.tables.cells import UNDETECTED, is_number
+from omicport.readers.tables.table import Request, Scale, Words
 from omicport_core.errors import InputError, counted, listed
 from omicport_core.labelled import Flags, Floats
 

@@ -11,10 +11,10 @@ import numpy as np
 import pandas as pd
 
 from omicport.readers import vocabulary
-from omicport.readers.cells import known, number_in
 from omicport.readers.checks import check_names
 from omicport.readers.opening import FilePath, naming
 from omicport.readers.sheets import read_cells, read_lines
+from omicport.readers.tables.cells import known, number_in
 from omicport_core.errors import InputError, OmicportWarning, counted, listed
 from omicport_core.labelled import Integers
 from omicport_core.names import match_names

@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 
 from omicport.readers.checks import check_names, check_values, make_linear, refuse_dates
-from omicport.readers.formats import read_table
+from omicport.readers.formats.detection import read_table
 from omicport.readers.opening import FilePath, opened
 from omicport.readers.orientation import find_samples
 from omicport.readers.roles import Roles, annotations_of, assign_roles
 from omicport.readers.study import Study
-from omicport.readers.table import Axis, Direction, Request, Scale, Table, Words, names_of
+from omicport.readers.tables.table import Axis, Direction, Request, Scale, Table, Words, names_of
 from omicport_core.errors import InputError, counted, listed
 from omicport_core.labelled import Flags, Floats
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from omicport.readers import vocabulary
-from omicport.readers.table import Direction, Request, Table
+from omicport.readers.tables.table import Direction, Request, Table
 from omicport_core.names import match_names
 
 

@@ -11,8 +11,8 @@ import numpy as np
 import pandas as pd
 
 from omicport.readers import vocabulary
-from omicport.readers.cells import known, stands_for_number
-from omicport.readers.table import Notes, Request, Table
+from omicport.readers.tables.cells import known, stands_for_number
+from omicport.readers.tables.table import Notes, Request, Table
 from omicport_core.errors import InputError, counted, listed
 from omicport_core.labelled import Flags, Floats, Integers
 from omicport_core.names import match_names, nearest_names

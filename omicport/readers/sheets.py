@@ -5,12 +5,12 @@ from itertools import chain
 
 import pandas as pd
 
-from omicport.readers import excel
-from omicport.readers.cells import text_of
-from omicport.readers.header import find_header, is_filler
+from omicport.readers.formats import excel
 from omicport.readers.opening import FilePath, Source, opened
-from omicport.readers.table import choose
-from omicport.readers.text import Row, TextFile
+from omicport.readers.tables.cells import text_of
+from omicport.readers.tables.header import find_header, is_filler
+from omicport.readers.tables.table import choose
+from omicport.readers.tables.text import Row, TextFile
 from omicport_core.errors import InputError, counted
 
 _BYTES_PER_CELL = 60

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from pandas.testing import assert_frame_equal
 
 from omicport import read_matrix
-from omicport.readers.scanner import scan
+from omicport.readers.tables.scanner import scan
 from omicport_core.errors import InputError
 
 

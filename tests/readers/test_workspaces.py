@@ -10,8 +10,8 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 from omicport import read_matrix
-from omicport.readers.matlab import load_mat
-from omicport.readers.r import load_r
+from omicport.readers.formats.matlab import load_mat
+from omicport.readers.formats.r import load_r
 from omicport_core.errors import InputError
 
 SAMPLES = Path(__file__).with_name("samples")

@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
-from omicport.readers.grid import read_delimited
-from omicport.readers.table import Request, Table
-from omicport.readers.text import TextFile
+from omicport.readers.tables.grid import read_delimited
+from omicport.readers.tables.table import Request, Table
+from omicport.readers.tables.text import TextFile
 from omicport_core.errors import InputError
 
 

@@ -8,12 +8,12 @@ from dataclasses import replace
 from itertools import chain, islice
 from typing import Any
 
-from omicport.readers.cells import is_number, text_of
-from omicport.readers.grid import Grid
-from omicport.readers.header import find_header
 from omicport.readers.opening import Source, reading, require_room
-from omicport.readers.table import Request, Table, choose
-from omicport.readers.text import Row
+from omicport.readers.tables.cells import is_number, text_of
+from omicport.readers.tables.grid import Grid
+from omicport.readers.tables.header import find_header
+from omicport.readers.tables.table import Request, Table, choose
+from omicport.readers.tables.text import Row
 from omicport_core.errors import InputError
 
 MAGIC = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # xlsx, and the older xls

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from omicport.readers.cells import number_in, text_of
+from omicport.readers.tables.cells import number_in, text_of
 from omicport_core.errors import InputError, listed
 from omicport_core.labelled import Flags, Floats, Integers
 

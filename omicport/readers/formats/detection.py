@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
-from omicport.readers import excel, gct, geo, h5ad, matlab, parquet, r
-from omicport.readers.grid import read_delimited
+from omicport.readers.formats import excel, gct, geo, h5ad, matlab, parquet, r
 from omicport.readers.opening import Source
-from omicport.readers.table import Request, Table
-from omicport.readers.text import TextFile
+from omicport.readers.tables.grid import read_delimited
+from omicport.readers.tables.table import Request, Table
+from omicport.readers.tables.text import TextFile
 from omicport_core.errors import InputError
 
 _READ_AS_STREAM = {excel.MAGIC: excel.read_workbook, r.MAGIC: r.read_r}

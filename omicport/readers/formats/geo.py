@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
-from omicport.readers.grid import read_delimited
-from omicport.readers.table import Request, Table
-from omicport.readers.text import Row, TextFile
+from omicport.readers.tables.grid import read_delimited
+from omicport.readers.tables.table import Request, Table
+from omicport.readers.tables.text import Row, TextFile
 from omicport_core.errors import InputError
 
 _BEGIN, _END = "!series_matrix_table_begin", "!series_matrix_table_end"

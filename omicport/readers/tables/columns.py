@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from omicport.readers.cells import find_mark, text_of
-from omicport.readers.ids import rows_of, text_columns
-from omicport.readers.table import Axis, Request, Table, Words, settle
+from omicport.readers.tables.cells import find_mark, text_of
+from omicport.readers.tables.ids import rows_of, text_columns
+from omicport.readers.tables.table import Axis, Request, Table, Words, settle
 
 Column = NDArray[Any]
 

@@ -7,8 +7,8 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from itertools import islice
 
-from omicport.readers.cells import is_number
 from omicport.readers.opening import Source
+from omicport.readers.tables.cells import is_number
 from omicport_core.errors import InputError
 
 Row = tuple[int, list]  # its line in the file, and its cells

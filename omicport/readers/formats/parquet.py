@@ -3,9 +3,9 @@
 import numpy as np
 
 from omicport.extras import import_extra
-from omicport.readers.columns import from_columns
 from omicport.readers.opening import Source, reading, require_room
-from omicport.readers.table import Request, Table, names_of
+from omicport.readers.tables.columns import from_columns
+from omicport.readers.tables.table import Request, Table, names_of
 
 
 def read_parquet(source: Source, request: Request) -> Table:

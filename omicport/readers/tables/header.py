@@ -7,9 +7,9 @@ from statistics import mode
 import pandas as pd
 
 from omicport.readers import vocabulary
-from omicport.readers.cells import is_number, text_of
-from omicport.readers.table import Request, names_of
-from omicport.readers.text import Row
+from omicport.readers.tables.cells import is_number, text_of
+from omicport.readers.tables.table import Request, names_of
+from omicport.readers.tables.text import Row
 from omicport_core.errors import InputError, listed
 
 _FEWEST_ROWS, _MOST_ROWS, _MOST_CELLS = 4, 200, 5000

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from omicport.extras import import_extra
-from omicport.readers.hdf5 import require_room_for
+from omicport.readers.formats.hdf5 import require_room_for
 from omicport.readers.opening import Source, reading, require_room
-from omicport.readers.table import Axis, Request, Table, choose, names_of
+from omicport.readers.tables.table import Axis, Request, Table, choose, names_of
 from omicport_core.errors import InputError, listed
 
 

@@ -6,11 +6,11 @@ from itertools import compress
 
 import numpy as np
 
-from omicport.readers.cells import find_mark, text_of
-from omicport.readers.header import Header, find_header, is_filler, refuse_data_as_header
-from omicport.readers.ids import rows_of, text_columns
-from omicport.readers.table import Axis, Request, Table, Words, settle
-from omicport.readers.text import Row, TextFile
+from omicport.readers.tables.cells import find_mark, text_of
+from omicport.readers.tables.header import Header, find_header, is_filler, refuse_data_as_header
+from omicport.readers.tables.ids import rows_of, text_columns
+from omicport.readers.tables.table import Axis, Request, Table, Words, settle
+from omicport.readers.tables.text import Row, TextFile
 from omicport_core.errors import InputError, counted
 
 _TEXT_OVERHEAD = 80  # bytes that a cell kept as text takes, beyond its letters
@@ -58,7 +58,7 @@ class Grid:
 
     def add_lines(self, chunk: str) -> int:
         """Add many lines at once if all are plain, and return how many."""
-        from omicport.readers.scanner import scan
+        from omicport.readers.tables.scanner import scan
 
         if not self._separator or not (scanned := scan(chunk, self._separator, self._mark or ".", self._numeric)):
             return 0

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from omicport.readers.columns import Column, from_columns
 from omicport.readers.opening import FilePath, Source, opened, reading, require_room
-from omicport.readers.table import Axis, Request, Table, choose, names_of
+from omicport.readers.tables.columns import Column, from_columns
+from omicport.readers.tables.table import Axis, Request, Table, choose, names_of
 from omicport_core.errors import InputError
 
 WORKSPACE_MAGIC = tuple(b"RD%c%d\n" % (form, version) for form in b"XAB" for version in (2, 3))

@@ -6,8 +6,8 @@ from collections.abc import Callable, Mapping
 import pandas as pd
 
 from omicport.readers import vocabulary
-from omicport.readers.cells import MISSING, is_number, stands_for_number
-from omicport.readers.table import Axis, Notes, Request, names_of
+from omicport.readers.tables.cells import MISSING, is_number, stands_for_number
+from omicport.readers.tables.table import Axis, Notes, Request, names_of
 from omicport_core.errors import InputError, listed
 from omicport_core.names import match_names
 

@@ -10,11 +10,11 @@ import pandas as pd
 
 from omicport.extras import import_extra
 from omicport.readers import vocabulary
-from omicport.readers.columns import Column, from_columns
-from omicport.readers.hdf5 import require_room_for
-from omicport.readers.mat_layout import check_variables
+from omicport.readers.formats.hdf5 import require_room_for
+from omicport.readers.formats.mat_layout import check_variables
 from omicport.readers.opening import FilePath, Source, reading, require_room
-from omicport.readers.table import Axis, Request, Table, choose, names_of
+from omicport.readers.tables.columns import Column, from_columns
+from omicport.readers.tables.table import Axis, Request, Table, choose, names_of
 from omicport_core.errors import InputError, listed
 
 MAGIC = (b"MATLAB ", b"# Created by Octave", b"Octave-1-")
