@@ -1,5 +1,7 @@
 """The shipped MATLAB recorder, run in Octave over the oracle, and ``check`` on what it saves."""
 
+from importlib.util import find_spec
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -8,7 +10,7 @@ from metafeatures import Reading, knnimpute, metafeatures
 from omicport import assert_matches
 from omicport.parity import check, recorder_source
 
-pytest.importorskip("h5py")
+pytestmark = pytest.mark.skipif(not find_spec("matio"), reason="needs the matlab extra")
 
 rng = np.random.default_rng(1)
 X = rng.normal(8, size=(30, 40))

@@ -7,6 +7,7 @@ import random
 import struct
 import zlib
 from contextlib import suppress
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -80,8 +81,8 @@ def test_a_damaged_model_is_refused_or_sound(source, tmp_path):
 
 @pytest.mark.parametrize("name", sorted(file.name for file in STORED.iterdir() if file.suffix != ".json"))
 def test_a_damaged_recording_gives_a_report(name, tmp_path):
-    if name.endswith(".mat"):
-        pytest.importorskip("h5py")
+    if name.endswith(".mat") and not find_spec("matio"):
+        pytest.skip("needs the matlab extra")
     path, statuses = tmp_path / name, set()
     for seed in range(ROUNDS):
         path.write_bytes(damaged(STORED / name, random.Random(seed)))

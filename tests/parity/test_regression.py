@@ -1,6 +1,7 @@
 """``record`` and ``assert_matches``, as a user's test suite calls them."""
 
 import json
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -145,6 +146,6 @@ def test_other_files_in_a_folder_of_recordings_are_not_checked(path):
 
 @pytest.mark.parametrize("name", sorted(file.name for file in STORED.glob("*_v1.*") if file.suffix != ".json"))
 def test_version_1_still_replays(name):
-    if name.endswith(".mat"):
-        pytest.importorskip("h5py")
+    if name.endswith(".mat") and not find_spec("matio"):
+        pytest.skip("needs the matlab extra")
     assert_matches(STORED / name)
