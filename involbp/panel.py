@@ -10,26 +10,17 @@ from involbp.head import Head
 from involbp.inputs import Abundances, as_abundances
 from involbp.model import InvOLBPModel, require_model
 from involbp.texture import code_histograms
-from omicport_core.errors import InputError, OmicportWarning, counted, listed
+from omicport_core.errors import InputError, OmicportWarning, counted, listed, term
 from omicport_core.labelled import Flags, Floats, Integers
 from omicport_core.names import match_names
 
-_OPTION = "partial_panel=True"
 _FAR = 4.0  # times the training histograms' root-mean-square distance from their center
 _REVERSED = -0.3  # a rank correlation with the frozen order; sound samples have about +0.6 or more
 _CHANCE = 3.0  # standard errors, which a small panel can reach by luck
 _PROBES = 100  # positions enough to estimate that correlation
 
 
-def score_panel(
-    model: InvOLBPModel,
-    X: Any,
-    *,
-    partial_panel: bool = False,
-    name: str = "X",
-    partial_option: str = _OPTION,
-    ct_advice: str = "pass 2 ** -Ct",
-) -> pd.DataFrame:
+def score_panel(model: InvOLBPModel, X: Any, *, partial_panel: bool = False) -> pd.DataFrame:
     """Score samples as :func:`score_inv_olbp` does, with safeguards that R lacks.
 
     Names may differ from the model's by letter case or by R's ``make.names``. A panel that lacks features is refused
@@ -42,8 +33,6 @@ def score_panel(
     X : DataFrame, samples × features
     partial_panel : bool
         Score a panel that lacks some features, as R does, with a warning.
-    name, partial_option, ct_advice : str
-        How messages name the table, and the ways out that the caller offers.
 
     Returns
     -------
@@ -52,8 +41,11 @@ def score_panel(
         "far from training".
     """
     require_model(model)
-    abundances = as_abundances(X, name)
-    order = matched_columns(model.order_perm, model.hp.floor, abundances, partial_panel, partial_option)
+    return flagged_scores(model, as_abundances(X, term("X")), partial_panel)
+
+
+def flagged_scores(model: InvOLBPModel, abundances: Abundances, partial_panel: bool) -> pd.DataFrame:
+    order = matched_columns(model.order_perm, model.hp.floor, abundances, partial_panel)
     histograms = code_histograms(abundances, order, model.hp.neighbors)
     # On a circle, every feature is at least as high as its neighbours only if all are equal.
     all_equal = histograms[:, -1] == 1
@@ -62,8 +54,9 @@ def score_panel(
         typical = np.median(agreement[~all_equal])
         if _is_reversed(typical, probes, int(np.sum(~all_equal))):
             raise InputError(
-                f"{name} runs against the model's feature order: its most abundant features have the lowest values "
-                f"(median rank correlation {typical:+.2f}). Raw qPCR Ct values do that; if so, {ct_advice}."
+                f"{abundances.name} runs against the model's feature order: its most abundant features have the lowest "
+                f"values (median rank correlation {typical:+.2f}). Raw qPCR Ct values do that; if so, use "
+                f"{term('2 ** -Ct')}."
             )
     flags = {
         "all values equal": all_equal,
@@ -74,9 +67,7 @@ def score_panel(
     return pd.DataFrame({"score": model.head.score(histograms), "flag": flag}, index=abundances.samples)
 
 
-def matched_columns(
-    order_perm: pd.Index, floor: int, abundances: Abundances, partial_panel: bool, partial_option: str = _OPTION
-) -> Integers:
+def matched_columns(order_perm: pd.Index, floor: int, abundances: Abundances, partial_panel: bool) -> Integers:
     """The columns that hold the features of ``order_perm``, in that order."""
     columns = match_names(order_perm, abundances.features)
     if not len(missing := order_perm[columns < 0]):
@@ -90,8 +81,8 @@ def matched_columns(
         )
     if not partial_panel:
         raise InputError(
-            f"{fault} Dropping features changes scores and calls, so refit on the shared ones. "
-            f"To score it anyway, as R does, use {partial_option}."
+            f"{fault} Dropping features changes scores and calls, so refit on the shared ones, with "
+            f"{term('fit_inv_olbp(X[shared], y)')}. To score it anyway, as R does, use {term('partial_panel=True')}."
         )
     warnings.warn(f"{fault} Its scores are not comparable with the full panel's.", OmicportWarning, stacklevel=3)
     return columns[columns >= 0]

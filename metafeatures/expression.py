@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from omicport_core.errors import InputError, counted, listed
+from omicport_core.errors import InputError, counted, listed, term
 from omicport_core.labelled import Floats, Matrix, aligned, as_floats, as_matrix, as_text, is_labelled
 from omicport_core.names import nearest_names
 
@@ -18,7 +18,9 @@ def checked_expression(data: Any, name: str = "X", fewest_samples: int = 2) -> M
     matrix = as_matrix(data, name)
     values = matrix.values
     if values.shape[1] < fewest_samples:
-        raise InputError(f"{name} has 1 sample, and at least 2 are needed. Genes go in rows and samples in columns.")
+        raise InputError(
+            f"{term(name)} has 1 sample, and at least 2 are needed. Genes go in rows and samples in columns."
+        )
     # One read of the matrix, and no mask of its size, unless something is wrong.
     if not np.einsum("ij,ij->", values, values) < _LARGEST**2:
         _refuse(matrix, np.isnan(values), name, "missing (NaN)", "Fill them first, for example with knnimpute.")

@@ -1,8 +1,12 @@
 """The error and the warning that users see, and the phrases that their messages share."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
 from itertools import islice
 from typing import SupportsInt
+
+_terms: ContextVar[Mapping[str, str]] = ContextVar("terms")
 
 
 class InputError(ValueError):
@@ -11,6 +15,28 @@ class InputError(ValueError):
 
 class OmicportWarning(UserWarning):
     """A result was returned, but it may not be the one that the caller expects."""
+
+
+def term(python: str) -> str:
+    """What a message should call an argument or a function: its Python spelling, unless the caller has another.
+
+    >>> with in_terms({"MaxIter": "--max-iter"}):
+    ...     term("MaxIter")
+    '--max-iter'
+    >>> term("MaxIter")
+    'MaxIter'
+    """
+    return _terms.get({}).get(python, python)
+
+
+@contextmanager
+def in_terms(terms: Mapping[str, str]) -> Iterator[None]:
+    """Word this thread's messages for a caller that is not Python, such as the command line."""
+    token = _terms.set(terms)
+    try:
+        yield
+    finally:
+        _terms.reset(token)
 
 
 def counted(count: SupportsInt, noun: str, plural: str | None = None) -> str:

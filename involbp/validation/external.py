@@ -8,7 +8,7 @@ import pandas as pd
 
 from involbp.inputs import Abundances, as_abundances, checked_labels
 from involbp.model import InvOLBPModel
-from involbp.panel import score_panel
+from involbp.panel import flagged_scores
 from involbp.validation.auc import auc_and_influence, delong_interval
 from involbp.validation.baseline import baseline_scores, centred_logs
 from involbp.validation.findings import ExternalPerformance, Performance
@@ -33,8 +33,7 @@ def external_performance(
     if min(truth.sum(), (~truth).sum()) < 2:
         raise InputError("An interval needs at least 2 cases and 2 controls in the external cohort. Add samples.")
     labels = pd.Series(truth.astype(int), cohort.samples, name="label")
-    table = pd.DataFrame(cohort.values, cohort.samples, cohort.features, copy=False)
-    scored = score_panel(model, table, partial_panel=partial_panel, name=_NAME)
+    scored = flagged_scores(model, cohort, partial_panel)
 
     columns = match_names(training.features, cohort.features)
     shared, test = training.values[:, columns >= 0], cohort.values[:, columns[columns >= 0]]

@@ -10,7 +10,7 @@ import pandas as pd
 
 from metafeatures.discovery.attractor import STRENGTH_RANK, highest, top_rows
 from metafeatures.discovery.scan import Scan
-from omicport_core.errors import InputError, counted, listed
+from omicport_core.errors import InputError, counted, listed, term
 from omicport_core.labelled import Flags, Floats, Integers
 from omicport_core.memory import require_memory
 from omicport_core.names import match_names
@@ -178,7 +178,7 @@ def _pooled_genes(scans: dict[Any, Scan]) -> tuple[pd.Index, list[Integers], Fla
             raise InputError(
                 f"Scans {one} and {other} share only {counted(shared, 'name')}: one has {listed(scans[one].genes, 3)}, "
                 f"and the other {listed(scans[other].genes, 3)}. Scan both with the same kind of names: collapse "
-                "probes to gene symbols first."
+                f"probes to genes with {term('collapse_probes')}."
             )
     return genes, places, measured
 

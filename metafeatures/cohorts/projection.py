@@ -12,7 +12,7 @@ import pandas as pd
 from metafeatures.cohorts.agreement import ConsensusAttractor
 from metafeatures.discovery.attractor import Attractor
 from metafeatures.expression import checked_expression, gene_names, sample_names
-from omicport_core.errors import InputError, OmicportWarning, counted, listed
+from omicport_core.errors import InputError, OmicportWarning, counted, listed, term
 from omicport_core.labelled import Matrix, as_matrix
 from omicport_core.names import match_names
 from omicport_core.parameters import whole_number
@@ -71,8 +71,8 @@ def project(X: Any, signatures: Any, *, top: int = 10) -> Projection:
     rows = distinct[matches[matches >= 0]]
     if not len(rows):
         raise InputError(
-            f"X has none of the signatures' genes ({listed(wanted, 3)}): its rows are {listed(genes, 3)}. "
-            "Genes go in rows, under the same kind of names: collapse probes to gene symbols first."
+            f"{term('X')} has none of the signatures' genes ({listed(wanted, 3)}): its rows are {listed(genes, 3)}. "
+            f"Genes go in rows, under the same kind of names: collapse probes to genes with {term('collapse_probes')}."
         )
     if len(repeated := genes[rows[genes.duplicated(keep=False)[rows]]]):
         raise InputError(f"X has several rows named {listed(repeated)}. Keep one a gene, or collapse them as probes.")
@@ -89,7 +89,7 @@ def project(X: Any, signatures: Any, *, top: int = 10) -> Projection:
     names = pd.Index(lists, name="signature", tupleize_cols=False)
     coverage = pd.DataFrame(counts, names, ["genes", "found", "missing"])
     if len(thin := names[2 * coverage["found"] < coverage["genes"]]):
-        message = f"X has under half of the genes of {counted(len(thin), 'signature')} ({listed(thin)})."
+        message = f"{term('X')} has under half of the genes of {counted(len(thin), 'signature')} ({listed(thin)})."
         warnings.warn(f"{message} Those with none are NaN; the others may mislead.", OmicportWarning, stacklevel=2)
     return Projection(pd.DataFrame(scores, names, sample_names(matrix), copy=False), coverage)
 

@@ -15,7 +15,7 @@ from metafeatures.engine.similarities import Information
 from metafeatures.engine.workers import Workers
 from metafeatures.expression import checked_expression, gene_names
 from metafeatures.information.blocks import Blocks
-from omicport_core.errors import InputError, listed
+from omicport_core.errors import InputError, listed, term
 from omicport_core.labelled import Floats, as_floats, as_text
 from omicport_core.names import match_names
 from omicport_core.threads import map_threads, thread_count
@@ -145,8 +145,8 @@ def _measured(genome: pd.DataFrame, genes: pd.Index, varying: Any) -> pd.DataFra
     rows = match_names(genome.index, genes)
     if (count := np.count_nonzero(rows >= 0)) < _FEWEST_MEASURED:
         raise InputError(
-            f"Only {count} genes of X ({listed(genes, 3)}) are in genome ({listed(genome.index, 3)}), and "
-            f"{_FEWEST_MEASURED} are needed. Name the genes in the same way in both."
+            f"Only {count} genes of {term('X')} ({listed(genes, 3)}) are in {term('genome')} "
+            f"({listed(genome.index, 3)}), and {_FEWEST_MEASURED} are needed. Name the genes in the same way in both."
         )
     return genome.assign(row=rows)[(rows >= 0) & varying[rows]]
 

@@ -17,7 +17,7 @@ from metafeatures.matlab.readings import MatlabRule, Reading
 from metafeatures.matlab.repetitions import Repetitions
 from metafeatures.matlab.result import MetafeaturesResult
 from metafeatures.matlab.starts import Starts, checked_starts
-from omicport_core.errors import OmicportWarning, counted, listed
+from omicport_core.errors import OmicportWarning, counted, listed, term
 from omicport_core.labelled import Matrix
 from omicport_core.memory import require_memory
 from omicport_core.threads import thread_count
@@ -118,7 +118,7 @@ def _require_room(runs: int, matrix: Matrix) -> None:
     require_memory(
         8 * (runs * (genes + 2 * samples + 100) + genes * samples),
         f"Keeping up to {counted(runs, 'metafeature')} of {genes:,} genes",
-        "Use fewer genes or starts, or scan_attractors, which keeps only attractors of several genes.",
+        f"Use fewer genes or starts, or {term('scan_attractors')}, which keeps only attractors of several genes.",
     )
 
 
@@ -136,11 +136,12 @@ def _warn(runs: pd.DataFrame, starts: Starts, settings: Settings) -> None:
         (constant, "gave no result, because the metagene is the same in every sample"),
         (
             ~runs["converged"] & ~constant,
-            f"did not converge within MaxIter ({settings.most_passes}); the last iterate is used",
+            f"did not converge within {term('MaxIter')} ({settings.most_passes}); the last iterate is used",
         ),
         (
             dropped,
-            "repeated an earlier result and got no row in M; see .starts for the rows, or pass ReturnUnique=False",
+            f"repeated an earlier result and got no row in M. Each row is named in {term('.starts')}, and "
+            f"{term('ReturnUnique=False')} keeps them all",
         ),
     ):
         if affected.any():

@@ -10,8 +10,8 @@ from typing import Annotated, Any
 import typer
 
 from omicport.cli.commands import check, consensus, demo, fit, metagenes, project, scan, score, validate
-from omicport.cli.messages import in_command_terms, say
-from omicport_core.errors import InputError, OmicportWarning
+from omicport.cli.messages import COMMAND_TERMS, say
+from omicport_core.errors import InputError, OmicportWarning, in_terms
 
 BAD_INPUT = 2
 CLOSED_PIPE = 141  # what a shell reports for a program that SIGPIPE ended
@@ -69,15 +69,15 @@ def _reporting(command: Callable[..., None]) -> Callable[..., None]:
         from omicport.cli.compiling import compile_notice
 
         try:
-            with warnings.catch_warnings(), compile_notice():
+            with warnings.catch_warnings(), in_terms(COMMAND_TERMS), compile_notice():
                 warnings.simplefilter("default", OmicportWarning)
-                warnings.showwarning = lambda message, *_, **__: say(f"Warning: {in_command_terms(message)}")
+                warnings.showwarning = lambda message, *_, **__: say(f"Warning: {message}")
                 try:
                     return command(**options)
                 finally:
                     sys.stdout.flush()
         except InputError as error:
-            say(f"Error: {in_command_terms(error)}")
+            say(f"Error: {error}")
         except MemoryError:
             say("Error: there is not enough memory. Use fewer features or samples, or a larger machine.")
         except BrokenPipeError:

@@ -1,28 +1,33 @@
 """What a command says while it works. All of it goes to standard error, which leaves standard output to results."""
 
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import islice
+from typing import TYPE_CHECKING
 
 from omicport_core.errors import InputError
 
-Progress = Callable[[int, int], None]
+if TYPE_CHECKING:
+    from metafeatures.engine.outcomes import Progress
 
 GENES_IN_A_LINE = 6
 _ROWS_SHOWN = 8
-# The library words its advice for Python callers.
-_COMMAND_TERMS = {
-    "see .starts for the rows, or pass ReturnUnique=False": "add --no-return-unique to keep every result",
+# What the library's messages pass to `term`, and what a user of the commands knows it as.
+COMMAND_TERMS = {
+    "X": "the table",
+    "X_train": "the table",
+    "min_features": "--min-features",
+    "neighbors": "--neighbors",
     "partial_panel=True": "--partial-panel",
-    "pass 2 ** -Ct": "add --scale ct",
-    "the shared ones.": "the shared ones: add --shared-with TABLE to fit or validate.",
-    "collapse probes to gene symbols first": "--probes MAP turns probes into genes",
-    ": X_train ": ": it ",
-    ": X ": ": it ",
-    "X has under": "The table has under",
+    "2 ** -Ct": "--scale ct",
+    "fit_inv_olbp(X[shared], y)": "--shared-with TABLE in fit or validate",
     "MaxIter": "--max-iter",
+    "ReturnUnique=False": "--no-return-unique",
+    ".starts": "the output",
     "scan_attractors": "omicport scan",
+    "collapse_probes": "--probes MAP",
+    "genome": "--genome",
 }
 
 
@@ -38,13 +43,6 @@ def say_rows(heading: str, rows: Iterable[str], total: int) -> None:
     say("\n  ".join([heading, *islice(rows, _ROWS_SHOWN), *more]))
 
 
-def in_command_terms(message: object) -> str:
-    text = str(message)
-    for python, command in _COMMAND_TERMS.items():
-        text = text.replace(python, command)
-    return text
-
-
 @contextmanager
 def about(source: object) -> Iterator[None]:
     """Name the file in the errors of functions that were given only its values."""
@@ -55,7 +53,7 @@ def about(source: object) -> Iterator[None]:
 
 
 @contextmanager
-def progress_bar(description: str) -> Iterator[Progress | None]:
+def progress_bar(description: str) -> Iterator["Progress | None"]:
     """Yield a ``progress(done, total)`` callback that draws a bar with the time remaining, if there is a terminal."""
     if not sys.stderr.isatty():
         yield None

@@ -11,7 +11,7 @@ import pandas as pd
 import involbp
 from omicport.cli.features import chosen_features, described
 from omicport.cli.labels import Classes, annotation, classes
-from omicport.cli.messages import about, in_command_terms, say
+from omicport.cli.messages import about, say
 from omicport.cli.options import Reading, names_in
 from omicport.readers import Study, read_matrix, read_names, read_sample_sheet
 from omicport.readers.opening import naming
@@ -86,10 +86,10 @@ def read_external(
     try:
         study = read_abundances(path, {"scale": scale, "features": model.order_perm, "annotations": labelling.in_table})
         cohort = _labelled(path, study.by_sample, study.annotations, labelling)
-        with warnings.catch_warnings(action="ignore", category=OmicportWarning):  # the validation gives them
-            involbp.score_panel(model, cohort.abundances, partial_panel=partial_panel, name=str(path))
-    except InputError as error:
-        raise InputError(in_command_terms(error).replace("--scale", "--external-scale")) from error
+        with about(path), warnings.catch_warnings(action="ignore", category=OmicportWarning):  # validate gives them
+            involbp.score_panel(model, cohort.abundances, partial_panel=partial_panel)
+    except InputError as error:  # this file's scale has an option of its own
+        raise InputError(str(error).replace("--scale", "--external-scale")) from error
     return cohort
 
 

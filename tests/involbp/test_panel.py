@@ -14,8 +14,8 @@ def test_respelled_names_give_the_same_scores_and_no_flags(X, model):
 
 def test_a_partial_panel_is_scored_only_on_request(X, model):
     partial = X.drop(columns="miR-4")
-    with pytest.raises(InputError, match=r"plate lacks 1 of the model's 30 features: 'miR-4'.*refit.*--partial"):
-        score_panel(model, partial, name="plate", partial_option="--partial")
+    with pytest.raises(InputError, match=r"X lacks 1 of the model's 30 features: 'miR-4'.*refit.*partial_panel=True"):
+        score_panel(model, partial)
     with pytest.warns(OmicportWarning):
         assert score_panel(model, partial, partial_panel=True)["score"].equals(score_inv_olbp(model, partial))
 

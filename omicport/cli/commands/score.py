@@ -8,7 +8,7 @@ from typer import Argument
 import involbp
 import omicport
 from omicport.cli import options
-from omicport.cli.messages import say
+from omicport.cli.messages import about, say
 from omicport.cli.options import output
 from omicport_core.errors import counted, listed
 
@@ -41,7 +41,8 @@ def run(
     fitted = omicport.load_model(model)
     reading = options.reading(samples_in, select, id_column, exclude) | {"scale": scale, "features": fitted.order_perm}
     abundances = read_abundances(table, reading).by_sample
-    scores = involbp.score_panel(fitted, abundances, partial_panel=partial_panel, name=str(table))
+    with about(table):
+        scores = involbp.score_panel(fitted, abundances, partial_panel=partial_panel)
     if len(flagged := scores.index[scores["flag"] != ""]):
         say(f"Warning: {counted(len(flagged), 'score')} cannot be trusted; see the flag column: {listed(flagged)}.")
     show_or_write(scores.rename_axis("sample"), out)
