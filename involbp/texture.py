@@ -10,8 +10,8 @@ from numpy import uint8, uint32, uint64
 from numpy.typing import NDArray
 
 from involbp.inputs import Abundances
-from involbp.layout import flattened, prefetch
-from omicport_core.compiled import inlined, kernel
+from involbp.layout import flattened
+from omicport_core.compiled import CACHE_LINE, inlined, kernel, prefetch
 from omicport_core.labelled import Floats, Integers
 
 Codes = NDArray[uint8]
@@ -24,7 +24,6 @@ _ADJACENT = tuple(range(_WINDOW))
 _FEWEST_SAMPLES = 16  # to vectorise over
 _MOST_SAMPLES = 1024  # to stay in cache
 _TALLIED = 240  # codes between emptyings of the one-byte tallies
-_CACHE_LINE = 8  # values
 _LARGEST = np.finfo(float).max
 _NO_CODES = np.empty((0, 0), uint8)
 
@@ -72,7 +71,7 @@ def _sweep_samples(flat: Floats, step: int, circle: Integers, offsets: Offsets, 
             length = min(_TALLIED, positions - first)
             for i in range(length + 2 * _REACH):
                 run[i] = values[addresses[uint64(first + i)]]
-            for i in range(0, length, _CACHE_LINE):
+            for i in range(0, length, CACHE_LINE):
                 prefetch(values, step + first + i)  # the next sample, whose values are read out of order
             if len(offsets) <= 4 and not codes.size:
                 low, high = 0, 0
@@ -98,7 +97,7 @@ def _sweep_features(flat: Floats, circle: Integers, offsets: Offsets, counts: Co
         low, high = np.zeros(length, np.int64), np.zeros(length, np.int64)
         for position in range(positions):
             upcoming = circle[min(position + _WINDOW, len(circle) - 1)]
-            for i in range(0, min(length, 16 * _CACHE_LINE), _CACHE_LINE):  # the processor follows on by itself
+            for i in range(0, min(length, 16 * CACHE_LINE), CACHE_LINE):  # the processor follows on by itself
                 prefetch(values, upcoming + i)
             # A tuple stays in registers. Read from the array, the loops would not vectorise.
             window: Offsets = to_fixed_tuple(circle[position:], _WINDOW)  # type: ignore[call-arg]

@@ -5,8 +5,14 @@ from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 import numba
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+CACHE_LINE = 8  # doubles
 
 
 def kernel(function: Function) -> Function:
@@ -25,3 +31,19 @@ def kernel(function: Function) -> Function:
 def inlined(function: Function) -> Function:
     """A step of a kernel, compiled into its caller."""
     return cast(Function, numba.njit(inline="always", error_model="numpy")(function))
+
+
+def _prefetch(_: Any, array: Any, index: Any) -> Any:
+    """Start fetching ``array.flat[index]`` into cache. It is a hint and never a read, so any index will do."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        data = context.make_array(array)(context, builder, arguments[0]).data
+        address = builder.bitcast(builder.gep(data, [arguments[1]]), cgutils.voidptr_t)
+        options = [cgutils.int32_t(value) for value in (0, 2, 1)]  # to read, into the second cache, as data
+        kind = ir.FunctionType(ir.VoidType(), [address.type, *(option.type for option in options)])
+        builder.call(cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0"), [address, *options])
+
+    return types.void(array, types.intp), generate
+
+
+prefetch: Any = intrinsic(_prefetch)

@@ -6,14 +6,14 @@ from functools import partial
 
 import numpy as np
 
-from metafeatures.information.lanes import WIDTH, load, total
+from metafeatures.information.lanes import WIDTH, load, total, zeros
 from omicport_core.compiled import kernel
 from omicport_core.labelled import Floats
 from omicport_core.memory import require_memory
 from omicport_core.threads import map_ranges
 
 _BLOCKS_AT_ONCE = 16
-_SAMPLES_AT_ONCE = 64
+_SAMPLES_AT_ONCE = 48
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class Blocks:
         rows, samples = matrix.shape
         whole, rest = divmod(rows, WIDTH)
         require_memory(matrix.nbytes, f"A working copy of {rows:,} × {samples:,} values", "Use fewer genes.")
-        values = np.zeros((whole + bool(rest), samples, WIDTH))
+        values = zeros((whole + bool(rest)) * samples).reshape(-1, samples, WIDTH)
         by_row = values.transpose(0, 2, 1)
 
         def copy(first: int, last: int) -> None:
@@ -62,13 +62,18 @@ class Blocks:
 
 @kernel
 def _add_weighted(blocks: Floats, weights: Floats, sums: Floats, first: int, last: int) -> None:
-    # Two blocks at a time halve the sums across lanes, and a few samples at a time keep both in cache.
-    for block in range(0, len(blocks), 2):
-        other = min(block + 1, len(blocks) - 1)
+    # Four blocks at a time share each sum across lanes, and a few samples at a time keep them in cache.
+    end = len(blocks) - 1
+    for a in range(0, len(blocks), 4):
+        b, c, d = min(a + 1, end), min(a + 2, end), min(a + 3, end)
         for start in range(first, last, _SAMPLES_AT_ONCE):
             for run in range(len(weights)):
-                weight, other_weight = load(weights, (run, block)), load(weights, (run, other)) * (other - block)
+                # Past the end the last block repeats, with no weight.
+                weight_a, weight_b = load(weights, (run, a)), load(weights, (run, b)) * (b - a)
+                weight_c, weight_d = load(weights, (run, c)) * (c - b), load(weights, (run, d)) * (d - c)
                 row = sums[run, start : min(start + _SAMPLES_AT_ONCE, last)]
-                for sample in range(len(row)):
-                    values, other_values = load(blocks, (block, start + sample)), load(blocks, (other, start + sample))
-                    row[sample] += total(weight * values + other_weight * other_values)
+                for place in range(len(row)):
+                    sample = start + place
+                    terms = weight_a * load(blocks, (a, sample)) + weight_b * load(blocks, (b, sample))
+                    terms = terms + weight_c * load(blocks, (c, sample)) + weight_d * load(blocks, (d, sample))
+                    row[place] += total(terms)

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from metafeatures.information.lanes import (
+    REGISTER,
     WIDTH,
     accumulate,
     fill,
@@ -19,14 +20,14 @@ from metafeatures.information.lanes import (
     mantissa_and_exponent,
     maximum,
     minimum,
-    prefetch,
     store,
+    zeros,
 )
 from metafeatures.information.splines import Splines, spline_from_powers, truncated_power
-from omicport_core.compiled import inlined, kernel
+from omicport_core.compiled import CACHE_LINE, inlined, kernel, prefetch
 from omicport_core.labelled import Floats
 
-_FETCH = 8
+_FETCHED_AT_ONCE = 8 * WIDTH
 TILE = 160  # samples at a time, so that one power of one block fits in the first-level cache
 
 # log2(m) = s × P(s²) with s = (m − 1) / (m + 1). This P is within 4e-16 for √½ ≤ m < √2.
@@ -69,19 +70,12 @@ def _entropy_term(probability: Any) -> Any:
     return probability * (s * series + exponent)
 
 
-@inlined
-def _aligned(rows: int) -> Floats:
-    room = np.zeros((rows + 1) * WIDTH)
-    start = (-room.ctypes.data % 64) // 8
-    return room[start : start + rows * WIDTH].reshape(rows, WIDTH)
-
-
 @kernel
 def describe(blocks: Floats, splines: Splines, out: Marginals, weights: Floats, first: int, last: int) -> None:
     """Fill ``out`` for a range of blocks. ``weights`` receives each sample's splines, if it has room for them."""
     bins, order, knots, degrees, coefficients, _ = splines
     samples = blocks.shape[1]
-    powers, values, table = _aligned(bins), _aligned(bins), _aligned(bins * order)
+    powers, values, table = zeros(bins), zeros(bins), zeros(bins * order)
     for block in range(first, last):
         low = high = load(blocks, (block, 0))
         for sample in range(samples):
@@ -163,23 +157,28 @@ def information(
 ) -> None:
     """Fill ``mi`` (target × block × lane) with signed MI over the larger self-information, for a range of blocks."""
     count, bins = targets.probabilities.shape
-    scaled, strip = _aligned(TILE), _aligned(TILE)
-    sums = _aligned(count * (bins + 2) * bins)  # target × target's spline (and two spare) × gene's power
-    for block in range(first, last):
-        _sum_products(blocks, block, genes, targets, splines, scaled, strip, sums)
+    # One block's sums leave 512-bit units waiting for their own results. Two take more cache, which few targets do
+    # not repay. Each gene's arithmetic is the same either way.
+    abreast = 2 if REGISTER == 8 and count >= 4 else 1
+    scaled, strip = zeros(abreast * TILE), zeros(abreast * TILE)
+    sums = zeros(count * abreast * (bins + 2) * bins)  # target × block × its spline (and two spare) × gene's power
+    for start in range(first, last, abreast):
+        _sum_products(blocks, start, abreast, genes, targets, splines, scaled, strip, sums)
         for target in range(count):
-            bits, covariance = _from_sums(sums, target, targets.probabilities, splines)
-            bits += load(genes.entropy, (block,)) + targets.entropy[target]
-            size = maximum(bits, 0.0) / maximum(
-                load(genes.self_information, (block,)), targets.self_information[target]
-            )
-            store(mi, (target, block), if_less(covariance, 0.0, 0.0 - size, size))
+            for block in range(start, min(start + abreast, last)):
+                table = (target * abreast + block - start) * (bins + 2) * bins
+                bits, covariance = _from_sums(sums, table, targets.probabilities, target, splines)
+                bits += load(genes.entropy, (block,)) + targets.entropy[target]
+                ceiling = maximum(load(genes.self_information, (block,)), targets.self_information[target])
+                size = maximum(bits, 0.0) / ceiling
+                store(mi, (target, block), if_less(covariance, 0.0, 0.0 - size, size))
 
 
 @inlined
 def _sum_products(
     blocks: Floats,
-    block: int,
+    first: int,
+    abreast: int,
     genes: Marginals,
     targets: Targets,
     splines: Splines,
@@ -190,36 +189,46 @@ def _sum_products(
     """Fill ``sums``: for each target, the mean of (its spline) × (the gene's power), spline by spline."""
     bins, samples, intervals = splines.bins, blocks.shape[1], splines.bins - splines.order + 1
     bounds, members, weights = targets.bounds, targets.members, targets.weights
-    low, span = load(genes.low, (block,)), load(genes.span, (block,))
     for cell in range(len(sums)):
         store(sums, (cell,), fill(0.0))
     for tile, start in enumerate(range(0, samples, TILE)):
         size = min(TILE, samples - start)
-        for sample in range(size):
-            store(scaled, (sample,), (load(blocks, (block, start + sample)) - low) / span)
-        fetched = 0
+        for side in range(abreast):
+            block = min(first + side, len(blocks) - 1)
+            low, span = load(genes.low, (block,)), load(genes.span, (block,))
+            for sample in range(size):
+                store(scaled, (side * size + sample,), (load(blocks, (block, start + sample)) - low) / span)
+        upcoming, fetched = (first * samples + start + size) * WIDTH, 0
         for power in range(1, bins):
             knot, degree = splines.knots[power], splines.degrees[power]
-            for sample in range(size):
-                store(strip, (sample,), truncated_power(load(scaled, (sample,)), knot, degree))
+            for row in range(abreast * size):
+                store(strip, (row,), truncated_power(load(scaled, (row,)), knot, degree))
             for target in range(len(members)):
                 for pair in range(weights.shape[1]):
                     for interval in range(intervals):
-                        if fetched < TILE:  # the next tile arrives from memory, a little at a time, meanwhile
-                            for sample in range(_FETCH):
-                                prefetch(blocks, (block, start + size + fetched + sample))
-                            fetched += _FETCH
+                        if abreast == 1 and fetched < TILE * WIDTH:  # the next tile arrives meanwhile, bit by bit
+                            for offset in range(0, _FETCHED_AT_ONCE, CACHE_LINE):
+                                prefetch(blocks, upcoming + fetched + offset)
+                            fetched += _FETCHED_AT_ONCE
                         group = tile * intervals + interval
-                        plain = second = third = fill(0.0)
+                        left = right = (fill(0.0), fill(0.0), fill(0.0))
                         for place in range(bounds[target, group], bounds[target, group + 1]):
                             a, b = weights[target, pair, place, 0], weights[target, pair, place, 1]
-                            value = load(strip, (members[target, place],))
-                            plain, second, third = accumulate(plain, second, third, value, a, b)
-                        # The interval's first spline is what the others leave of 1.
-                        cell = (target * (bins + 2) + interval) * bins + power
-                        _add(sums, cell, plain * ((pair == 0) / samples) - second - third)
-                        _add(sums, cell + (2 * pair + 1) * bins, second)
-                        _add(sums, cell + (2 * pair + 2) * bins, third)
+                            left = accumulate(left, load(strip, (members[target, place],)), a, b)
+                            if abreast == 2:
+                                right = accumulate(right, load(strip, (size + members[target, place],)), a, b)
+                        cell = (target * abreast * (bins + 2) + interval) * bins + power
+                        _add_group(sums, cell, bins, pair, left, 1 / samples)
+                        if abreast == 2:
+                            _add_group(sums, cell + (bins + 2) * bins, bins, pair, right, 1 / samples)
+
+
+@inlined
+def _add_group(sums: Floats, cell: int, bins: int, pair: int, group: tuple[Any, Any, Any], share: float) -> None:
+    plain, second, third = group
+    _add(sums, cell, plain * (share if pair == 0 else 0.0) - second - third)  # the first spline is 1 less the others
+    _add(sums, cell + (2 * pair + 1) * bins, second)
+    _add(sums, cell + (2 * pair + 2) * bins, third)
 
 
 @inlined
@@ -228,10 +237,10 @@ def _add(sums: Floats, cell: int, value: Any) -> None:
 
 
 @inlined
-def _from_sums(sums: Floats, target: int, probabilities: Floats, splines: Splines) -> tuple[Any, Any]:
+def _from_sums(sums: Floats, table: int, probabilities: Floats, target: int, splines: Splines) -> tuple[Any, Any]:
     """Minus the joint entropy, and the covariance. The target's sums become its joint table."""
     bins, order, _, _, coefficients, centres = splines
-    table, mean = target * (bins + 2) * bins, 0.0
+    mean = 0.0
     for column in range(bins):
         mean += centres[column] * probabilities[target, column]
     covariance = bits = fill(0.0)

@@ -13,13 +13,15 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, overload, register_model
+from numba.extending import intrinsic, models, overload, register_jitable, register_model
+
+from omicport_core.labelled import Floats
 
 WIDTH = 16
 
 _intrinsic: Any = intrinsic  # its stubs count the typing context as an argument of the result
 
-_REGISTER = 8 if llvmlite.binding.get_host_cpu_features().get("avx512f") else 4
+REGISTER = 8 if llvmlite.binding.get_host_cpu_features().get("avx512f") else 4  # doubles
 _INT32 = ir.IntType(32)
 _DOUBLES = ir.VectorType(ir.DoubleType(), WIDTH)
 _BITS = ir.VectorType(ir.IntType(64), WIDTH)
@@ -35,11 +37,14 @@ register_model(_LanesType)(lambda manager, kind: models.PrimitiveModel(manager, 
 
 
 def _operation(emit: Callable[..., Any], result: types.Type = _LANES) -> Any:
-    """Turn ``emit(builder, *vectors)`` into a function for kernels. A scalar argument fills every lane."""
+    """Turn ``emit(builder, *vectors)`` into a function for kernels. A scalar fills every lane; a tuple is spread."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         vectors = []
         for value, kind in zip(cgutils.unpack_tuple(builder, arguments[0]), signature.args[0], strict=True):
+            if isinstance(kind, types.UniTuple):
+                vectors += cgutils.unpack_tuple(builder, value)
+                continue
             if kind != _LANES:
                 number = context.cast(builder, value, kind, types.float64)
                 first = builder.insert_element(_DOUBLES(None), number, _INT32(0))
@@ -90,7 +95,7 @@ def _reduction(combine: Callable[..., Any]) -> Any:
 
 def _accumulate(builder: Any, *vectors: Any) -> list[Any]:
     plain, second, third, value, a, b = vectors
-    if (count := value.type.count) <= _REGISTER:
+    if (count := value.type.count) <= REGISTER:
         products = (builder.fmul(value, factor, flags=_FUSE) for factor in (a, b))
         return [
             builder.fadd(*pair, flags=_FUSE) for pair in zip((plain, second, third), (value, *products), strict=True)
@@ -122,13 +127,21 @@ maximum, minimum = _operation(_larger), _operation(_smaller)
 #: One number from all the lanes. The sum is always taken in the same order.
 total = _reduction(lambda builder, a, b: builder.fadd(a, b, flags=_FUSE))
 greatest, least = _reduction(_larger), _reduction(_smaller)
-#: ``accumulate(p, q, r, x, a, b)`` is (p + x, q + x × a, r + x × b). It goes a register at a time: written out, it
+#: ``accumulate((p, q, r), x, a, b)`` is (p + x, q + x × a, r + x × b). It goes a register at a time: written out, it
 #: needs 17 registers, and AVX2 has 16.
 accumulate = _operation(
     lambda builder, *vectors: cgutils.pack_array(builder, _accumulate(builder, *vectors)), types.UniTuple(_LANES, 3)
 )
 #: Positive normal numbers as (m, e), where x = m × 2**e and √½ ≤ m < √2.
 mantissa_and_exponent = _operation(_split, types.UniTuple(_LANES, 2))
+
+
+@register_jitable
+def zeros(rows: int) -> Floats:
+    """Rows × ``WIDTH``, starting on a cache line so that no load straddles two."""
+    room = np.zeros((rows + 1) * WIDTH)
+    start = (-room.ctypes.data % 64) // 8
+    return room[start : start + rows * WIDTH].reshape(rows, WIDTH)
 
 
 def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -166,17 +179,3 @@ def store(_: Any, array: Any, position: Any, value: Any) -> Any:
         builder.store(arguments[2], _address(context, builder, signature, arguments), align=8)
 
     return (types.void(array, position, value), generate) if _holds_lanes(array) else None
-
-
-@_intrinsic
-def prefetch(_: Any, array: Any, position: Any) -> Any:
-    """Start fetching ``array[*position, :]`` from memory. A position outside the array does no harm."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        start = builder.bitcast(_address(context, builder, signature, arguments), cgutils.voidptr_t)
-        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[_INT32] * 3])
-        fetch = builder.module.declare_intrinsic("llvm.prefetch", [cgutils.voidptr_t], kind)
-        for cache_line in range(0, 8 * WIDTH, 64):
-            builder.call(fetch, [builder.gep(start, [_INT32(cache_line)]), _INT32(0), _INT32(2), _INT32(1)])
-
-    return types.void(array, position), generate
