@@ -15,17 +15,22 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 CACHE_LINE = 8  # doubles
 
 
-def kernel(function: Function) -> Function:
+def kernel(function: Function, nogil: bool = True) -> Function:
     """Compile at first call: serial, free of the GIL, and cached on disk.
 
     numba's own ``parallel=True`` kills forked children and aborts when called from threads, so work is split by
     :mod:`omicport_core.threads` instead. There is no ``fastmath``: NaN checks and the order of sums must hold.
     """
-    compiled: Any = numba.njit(nogil=True, error_model="numpy")(function)
+    compiled: Any = numba.njit(nogil=nogil, error_model="numpy")(function)
     # numba raises this when it has no folder to write to; a read-only install then compiles in each process.
     with suppress(RuntimeError):
         compiled.enable_caching()
     return compiled
+
+
+def brief_kernel(function: Function) -> Function:
+    """A kernel of a few microseconds. It keeps the GIL, since winning it back from another thread takes longer."""
+    return kernel(function, nogil=False)
 
 
 def inlined(function: Function) -> Function:

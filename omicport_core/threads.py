@@ -45,6 +45,9 @@ def map_ranges(function: Callable[[int, int], object], count: int, cost: int, th
 
     A piece is long enough to repay handing it to a thread, and short enough for Ctrl-C to be answered.
     """
+    if count * cost < (_LONGEST_PIECE if threads == 1 else 2 * _SHORTEST_PIECE):
+        function(0, count)
+        return
     threads = max(min(threads, count * cost // _SHORTEST_PIECE), 1)
     size = max(min(-(-count // threads), _LONGEST_PIECE // cost), 1)
     for start in range(0, count, size * threads):

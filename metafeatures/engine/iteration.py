@@ -7,7 +7,7 @@ import numpy as np
 
 from metafeatures.information.blocks import Blocks
 from metafeatures.information.lanes import WIDTH, fill, greatest, if_less, load, maximum, store, total
-from omicport_core.compiled import kernel
+from omicport_core.compiled import brief_kernel, kernel
 from omicport_core.labelled import Floats
 
 State = Literal["running", "converged", "unsettled", "constant", "joined"]
@@ -118,7 +118,7 @@ def weigh(similarities: Floats, alphas: Floats, genes: int, signed: bool) -> Flo
     return weights
 
 
-@kernel
+@brief_kernel
 def replace(old: Floats, new: Floats) -> float:
     """Overwrite ``old`` with ``new``, both per padded gene, and return the distance between them."""
     before, after, squares = old.reshape(-1, WIDTH), new.reshape(-1, WIDTH), fill(0.0)

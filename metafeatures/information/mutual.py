@@ -8,9 +8,11 @@ import pandas as pd
 
 from metafeatures.expression import checked_expression, checked_vector
 from metafeatures.information.blocks import Blocks
-from metafeatures.information.kernels import Marginals, describe, group_samples, information
+from metafeatures.information.joint import information
 from metafeatures.information.lanes import WIDTH
+from metafeatures.information.marginals import describe, unfilled_marginals
 from metafeatures.information.splines import Splines, checked_splines
+from metafeatures.information.targets import as_targets
 from omicport_core.labelled import Floats
 from omicport_core.parameters import flag
 from omicport_core.threads import map_ranges
@@ -55,13 +57,16 @@ class SplineInformation:
 
     def __init__(self, genes: Blocks, splines: Splines, threads: int = 1, *, normalize: bool = True) -> None:
         self.genes, self.splines, self.normalize = genes, splines, normalize
-        self.marginals = self._describe(genes, np.empty((0, 0, 0, WIDTH)), threads)
+        blocks, samples, _ = genes.values.shape
+        self.marginals = unfilled_marginals(blocks)
+        fill = partial(describe, genes.values, splines, self.marginals, np.empty((0, 0, 0, WIDTH)))
+        map_ranges(fill, blocks, 12 * splines.bins * samples, threads)
+        self._set_ceiling(self.marginals.self_information)
 
     def __call__(self, vectors: Floats, threads: int = 1) -> Floats:
         blocks, samples, _ = self.genes.values.shape
-        batch = Blocks.of(vectors)
-        weights = np.empty((len(batch.values), samples, self.splines.bins, WIDTH))
-        targets = group_samples(vectors, self._describe(batch, weights, 1), weights, self.splines)
+        targets = as_targets(vectors, self.splines)
+        self._set_ceiling(targets.self_information)
         mi = np.empty((len(vectors), blocks, WIDTH))
         sweep = partial(information, self.genes.values, self.marginals, targets, self.splines, mi)
         map_ranges(sweep, blocks, 2 * self.splines.bins * samples * (len(vectors) + 2), threads)
@@ -70,11 +75,6 @@ class SplineInformation:
             mi = np.where(covariance < 0, 0 - np.abs(mi), np.abs(mi))
         return mi.reshape(len(vectors), -1)
 
-    def _describe(self, vectors: Blocks, weights: Floats, threads: int) -> Marginals:
-        blocks, samples, _ = vectors.values.shape
-        marginals = Marginals(*np.empty((len(Marginals._fields), blocks, WIDTH)))
-        fill = partial(describe, vectors.values, self.splines, marginals, weights)
-        map_ranges(fill, blocks, 12 * self.splines.bins * samples, threads)
+    def _set_ceiling(self, self_information: Floats) -> None:
         if not self.normalize:
-            marginals.self_information[np.isfinite(marginals.self_information)] = 1
-        return marginals
+            self_information[np.isfinite(self_information)] = 1

@@ -5,10 +5,7 @@ is summed as truncated powers, which are computed once for all the targets and s
 are grouped by knot interval, where only ``order`` of its splines are non-zero and they add up to 1.
 """
 
-from typing import Any, NamedTuple
-
-import numpy as np
-from numpy.typing import NDArray
+from typing import Any
 
 from metafeatures.information.lanes import (
     REGISTER,
@@ -17,138 +14,17 @@ from metafeatures.information.lanes import (
     fill,
     if_less,
     load,
-    mantissa_and_exponent,
     maximum,
-    minimum,
     store,
     zeros,
 )
+from metafeatures.information.marginals import Marginals, entropy_term
 from metafeatures.information.splines import Splines, spline_from_powers, truncated_power
+from metafeatures.information.targets import TILE, Targets
 from omicport_core.compiled import CACHE_LINE, inlined, kernel, prefetch
 from omicport_core.labelled import Floats
 
 _FETCHED_AT_ONCE = 8 * WIDTH
-TILE = 160  # samples at a time, so that one power of one block fits in the first-level cache
-
-# log2(m) = s × P(s²) with s = (m − 1) / (m + 1). This P is within 4e-16 for √½ ≤ m < √2.
-_LOG2 = tuple(
-    np.polynomial.Chebyshev.interpolate(lambda u: 2 * np.arctanh(u**0.5) / u**0.5 / np.log(2), 6, (0, 0.0295))
-    .convert(kind=np.polynomial.Polynomial)
-    .coef[::-1]
-)
-
-
-class Marginals(NamedTuple):
-    """What is known of each vector alone. Every field is block × lane."""
-
-    low: Floats
-    span: Floats  # 1 for a constant vector
-    entropy: Floats
-    self_information: Floats  # infinite for a constant vector, so that its normalised MI is exactly 0
-
-
-class Targets(NamedTuple):
-    """Vectors that genes are compared with, one per row, their samples grouped by tile and then by knot interval."""
-
-    bounds: NDArray[np.uint32]  # where each group starts
-    members: NDArray[np.uint8]  # each sample's position in its tile
-    weights: Floats  # target × pair × sample × 2: the interval's splines but the first, two at a time
-    probabilities: Floats  # target × bin
-    entropy: Floats
-    self_information: Floats
-
-
-@inlined
-def _entropy_term(probability: Any) -> Any:
-    # Rounding can leave an empty cell slightly negative.
-    probability = maximum(probability, 1e-300)
-    mantissa, exponent = mantissa_and_exponent(probability)
-    s = (mantissa - 1.0) / (mantissa + 1.0)
-    series = fill(_LOG2[0])
-    for coefficient in _LOG2[1:]:
-        series = series * (s * s) + coefficient
-    return probability * (s * series + exponent)
-
-
-@kernel
-def describe(blocks: Floats, splines: Splines, out: Marginals, weights: Floats, first: int, last: int) -> None:
-    """Fill ``out`` for a range of blocks. ``weights`` receives each sample's splines, if it has room for them."""
-    bins, order, knots, degrees, coefficients, _ = splines
-    samples = blocks.shape[1]
-    powers, values, table = zeros(bins), zeros(bins), zeros(bins * order)
-    for block in range(first, last):
-        low = high = load(blocks, (block, 0))
-        for sample in range(samples):
-            low, high = minimum(low, load(blocks, (block, sample))), maximum(high, load(blocks, (block, sample)))
-        span = if_less(low, high, high - low, 1.0)
-
-        table[:] = 0  # the band of the vector's joint table with itself, on and below the diagonal
-        for sample in range(samples):
-            z = (load(blocks, (block, sample)) - low) / span
-            for power in range(bins):
-                store(powers, (power,), truncated_power(z, knots[power], degrees[power]))
-            for spline in range(bins):
-                value = spline_from_powers(coefficients, order, spline, powers, 0)
-                store(values, (spline,), value)
-                if len(weights):
-                    store(weights, (block, sample, spline), value)
-                for lag in range(min(order, spline + 1)):
-                    cell = spline * order + lag
-                    store(table, (cell,), load(table, (cell,)) + value * load(values, (spline - lag,)))
-
-        entropy = joint_entropy = fill(0.0)
-        for spline in range(bins):
-            marginal = fill(0.0)
-            for other in range(max(spline - order + 1, 0), min(spline + order, bins)):
-                probability = load(table, (max(spline, other) * order + abs(spline - other),)) / samples
-                marginal += probability
-                joint_entropy -= _entropy_term(probability)
-            entropy -= _entropy_term(marginal)
-        store(out.low, (block,), low)
-        store(out.span, (block,), span)
-        store(out.entropy, (block,), entropy)
-        store(out.self_information, (block,), if_less(low, high, 2.0 * entropy - joint_entropy, np.inf))
-
-
-@kernel
-def group_samples(vectors: Floats, marginals: Marginals, weights: Floats, splines: Splines) -> Targets:
-    """Arrange described vectors for :func:`information`."""
-    count, samples = vectors.shape
-    bins, order = splines.bins, splines.order
-    intervals = bins - order + 1
-    groups = -(-samples // TILE) * intervals
-    out = Targets(
-        np.zeros((count, groups + 1), np.uint32),
-        np.empty((count, samples), np.uint8),
-        np.zeros((count, max(order // 2, 1), samples, 2)),
-        np.zeros((count, bins)),
-        marginals.entropy.ravel(),
-        marginals.self_information.ravel(),
-    )
-    interval_of = np.empty(samples, np.intp)
-    for target in range(count):
-        block, lane = divmod(target, WIDTH)
-        bounds = out.bounds[target]
-        for sample in range(samples):
-            z = (vectors[target, sample] - marginals.low[block, lane]) / marginals.span[block, lane]
-            interval = 0
-            for knot in range(order, bins):
-                interval += z >= splines.knots[knot]
-            interval_of[sample] = interval
-            bounds[sample // TILE * intervals + interval] += 1
-        for group in range(groups):
-            bounds[group + 1] += bounds[group]
-        for sample in range(samples - 1, -1, -1):
-            interval = interval_of[sample]
-            bounds[sample // TILE * intervals + interval] -= 1
-            place = bounds[sample // TILE * intervals + interval]
-            out.members[target, place] = sample % TILE
-            for step in range(order):
-                weight = weights[block, sample, interval + step, lane] / samples
-                out.probabilities[target, interval + step] += weight
-                if step:
-                    out.weights[target, (step - 1) // 2, place, (step - 1) % 2] = weight
-    return out
 
 
 @kernel
@@ -251,5 +127,5 @@ def _from_sums(sums: Floats, table: int, probabilities: Floats, target: int, spl
         for spline in range(bins):
             store(sums, (first + spline,), spline_from_powers(coefficients, order, spline, sums, first))
     for cell in range(table, table + bins * bins):
-        bits += _entropy_term(load(sums, (cell,)))
+        bits += entropy_term(load(sums, (cell,)))
     return bits, covariance

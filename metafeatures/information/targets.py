@@ -1,0 +1,82 @@
+"""The vectors that genes are compared with, arranged for the kernel."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from metafeatures.information.lanes import (
+    WIDTH,
+)
+from metafeatures.information.marginals import Marginals, describe, unfilled_marginals
+from metafeatures.information.splines import Splines
+from omicport_core.compiled import inlined, kernel
+from omicport_core.labelled import Floats
+
+TILE = 160  # samples at a time, so that one power of one block fits in the first-level cache
+
+
+class Targets(NamedTuple):
+    """Vectors that genes are compared with, one per row, their samples grouped by tile and then by knot interval."""
+
+    bounds: NDArray[np.uint32]  # where each group starts
+    members: NDArray[np.uint8]  # each sample's position in its tile
+    weights: Floats  # target × pair × sample × 2: the interval's splines but the first, two at a time
+    probabilities: Floats  # target × bin
+    entropy: Floats
+    self_information: Floats
+
+
+@kernel
+def as_targets(vectors: Floats, splines: Splines) -> Targets:
+    count, samples = vectors.shape
+    bins, order = splines.bins, splines.order
+    marginals, weights = _described(vectors, splines)
+    intervals = bins - order + 1
+    groups = -(-samples // TILE) * intervals
+    out = Targets(
+        np.zeros((count, groups + 1), np.uint32),
+        np.empty((count, samples), np.uint8),
+        np.zeros((count, max(order // 2, 1), samples, 2)),
+        np.zeros((count, bins)),
+        marginals.entropy.ravel(),
+        marginals.self_information.ravel(),
+    )
+    interval_of = np.empty(samples, np.intp)
+    for target in range(count):
+        block, lane = divmod(target, WIDTH)
+        bounds = out.bounds[target]
+        for sample in range(samples):
+            z = (vectors[target, sample] - marginals.low[block, lane]) / marginals.span[block, lane]
+            interval = 0
+            for knot in range(order, bins):
+                interval += z >= splines.knots[knot]
+            interval_of[sample] = interval
+            bounds[sample // TILE * intervals + interval] += 1
+        for group in range(groups):
+            bounds[group + 1] += bounds[group]
+        for sample in range(samples - 1, -1, -1):
+            interval = interval_of[sample]
+            bounds[sample // TILE * intervals + interval] -= 1
+            place = bounds[sample // TILE * intervals + interval]
+            out.members[target, place] = sample % TILE
+            for step in range(order):
+                weight = weights[block, sample, interval + step, lane] / samples
+                out.probabilities[target, interval + step] += weight
+                if step:
+                    out.weights[target, (step - 1) // 2, place, (step - 1) % 2] = weight
+    return out
+
+
+@inlined
+def _described(vectors: Floats, splines: Splines) -> tuple[Marginals, Floats]:
+    """Their marginals, and their splines as block × sample × bin × lane."""
+    count, samples = vectors.shape
+    size = -(-count // WIDTH)
+    blocks, weights = np.zeros((size, samples, WIDTH)), np.empty((size, samples, splines.bins, WIDTH))
+    for target in range(count):
+        for sample in range(samples):
+            blocks[target // WIDTH, sample, target % WIDTH] = vectors[target, sample]
+    marginals = unfilled_marginals(size)
+    describe(blocks, splines, marginals, weights, 0, size)
+    return marginals, weights
