@@ -12,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from metafeatures.discovery.attractor import Attractor
 from metafeatures.discovery.scan import scan_attractors
-from metafeatures.discovery.seeded import find_attractor
+from metafeatures.discovery.seeded import Finder, Seed
 from metafeatures.expression import checked_expression
 from omicport_core.errors import InputError, OmicportWarning, counted, listed
 from omicport_core.labelled import Floats, Matrix, as_matrix, as_text, has_column_names
@@ -101,10 +101,9 @@ class MetageneTransformer(TransformerMixin, BaseEstimator):
     def _seeded(self, expression: Matrix, seeds: Sequence[str]) -> list[Attractor]:
         if np.ndim(seeds) != 1 or not len(seeds):
             raise InputError(f"seeds must be a list of gene names, or None for a scan, not {seeds!r}.")
-        attractors = [
-            find_attractor(expression, seed, alpha=self.alpha, rank_based=self.rank_based, n_jobs=self.n_jobs)
-            for seed in seeds
-        ]
+        checked = checked_expression(expression)
+        starts = [Seed.checked(seed, checked) for seed in seeds]
+        attractors = Finder(checked, "mi", self.rank_based, self.n_jobs).settle(starts, [self.alpha])
         if unsettled := [each.seed for each in attractors if not each.converged]:
             message = (
                 f"{counted(len(unsettled), 'run')} ({listed(unsettled)}) did not settle; the last iterate is used."

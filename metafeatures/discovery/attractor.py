@@ -8,6 +8,7 @@ import pandas as pd
 
 from metafeatures.engine.iteration import weigh
 from metafeatures.information.lanes import WIDTH
+from omicport_core.errors import counted
 from omicport_core.labelled import Floats
 from omicport_core.parameters import whole_number
 
@@ -79,7 +80,7 @@ class Attractor:
     def __repr__(self) -> str:
         ending = "converged in" if self.converged else "unsettled after"
         top = ", ".join(self.top_genes(5).index)
-        about = f"strength {self.strength:.3f}, α = {self.alpha:g}, {ending} {self.iterations} iterations"
+        about = f"strength {self.strength:.3f}, α = {self.alpha:g}, {ending} {counted(self.iterations, 'iteration')}"
         return f"<Attractor of {top}, …: {about}>"
 
 

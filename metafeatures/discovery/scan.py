@@ -58,7 +58,7 @@ class Scan(Sequence[Attractor]):
 
     def __repr__(self) -> str:
         outcomes = ", ".join(f"{count:,} {outcome}" for outcome, count in self.seeds["outcome"].value_counts().items())
-        shape = f"{len(self.genes):,} genes × {len(self.samples):,} samples"
+        shape = f"{counted(len(self.genes), 'gene')} × {len(self.samples):,} samples"
         return f"<Scan of {shape} at α = {self.alpha:g}: {counted(len(self), 'attractor')}; seeds: {outcomes}>"
 
 

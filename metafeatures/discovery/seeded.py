@@ -1,7 +1,8 @@
 """One attractor from one seed."""
 
 import warnings
-from collections.abc import Callable
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any, Literal
 
 import numpy as np
@@ -12,6 +13,7 @@ from metafeatures.engine.iteration import Run
 from metafeatures.engine.workers import Workers
 from metafeatures.expression import checked_expression, checked_vector, gene_names, gene_row, sample_names
 from omicport_core.errors import InputError, OmicportWarning, listed
+from omicport_core.labelled import Floats, Matrix
 from omicport_core.parameters import real_number
 from omicport_core.threads import thread_count
 
@@ -58,57 +60,72 @@ def find_attractor(
     (True, True)
     """
     matrix = checked_expression(X)
-    genes = gene_names(matrix)
-    row = gene_row(genes, seed, "seed") if np.ndim(seed) == 0 else None
-    start = checked_vector(seed, matrix, "seed") if row is None else matrix.values[row]
+    start = Seed.checked(seed, matrix)
     adaptive = isinstance(alpha, str) and alpha == "adaptive"
-    if adaptive and row is None:
+    if adaptive and start.row is None:
         raise InputError("alpha='adaptive' keeps the seed among the top genes, so seed must be a gene's name.")
-    threads = thread_count(n_jobs)
-    workers = Workers(cafr_iteration(matrix.values, similarity, rank_based, threads), threads)
-
-    def settle(alphas: list[float]) -> list[Attractor]:
-        runs = [Run(0, each, start, np.zeros(workers.iteration.genes.padded_rows)) for each in alphas]
-        if any(run.state == "constant" for run in workers.finish(runs)):
-            raise InputError(
-                "The seed gives no attractor: it has the same value in every sample, or no gene rises with it. "
-                "Choose a seed that varies."
-            )
-        seeds = () if row is None else (genes[row],)
-        return [
-            Attractor(
-                run.profile[: len(genes)],
-                run.metagene,
-                genes,
-                sample_names(matrix),
-                seeds,
-                run.alpha,
-                run.state == "converged",
-                np.array(run.changes[1:]),
-                similarity,
-            )
-            for run in runs
-        ]
-
-    if adaptive and row is not None:
-        return _strongest_around(row, settle)
+    finder = Finder(matrix, similarity, rank_based, n_jobs)
+    if adaptive:
+        return _strongest_around(start, finder)
     default = 10 if similarity == "correlation" else 5
-    return settle([real_number(default if alpha is None else alpha, "alpha", least=0)])[0]
+    return finder.settle([start], [default if alpha is None else alpha])[0]
 
 
-def _strongest_around(row: int, settle: Callable[[list[float]], list[Attractor]]) -> Attractor:
+@dataclass(frozen=True)
+class Seed:
+    values: Floats
+    row: int | None  # where it is a gene
+
+    @classmethod
+    def checked(cls, seed: Any, matrix: Matrix) -> "Seed":
+        if np.ndim(seed) > 0:
+            return cls(checked_vector(seed, matrix, "seed"), None)
+        row = gene_row(gene_names(matrix), seed, "seed")
+        return cls(matrix.values[row], row)
+
+
+class Finder:
+    """A matrix, made ready once for any number of runs."""
+
+    def __init__(self, matrix: Matrix, similarity: str, rank_based: bool, n_jobs: int | None) -> None:
+        self.genes, self.samples, self.similarity = gene_names(matrix), sample_names(matrix), similarity
+        threads = thread_count(n_jobs)
+        self.workers = Workers(cafr_iteration(matrix.values, similarity, rank_based, threads), threads)
+
+    def settle(self, seeds: Sequence[Seed], alphas: Sequence[object]) -> list[Attractor]:
+        """The attractor of each seed at each α."""
+        padded_rows = self.workers.iteration.genes.padded_rows
+        runs = [
+            Run(number, real_number(alpha, "alpha", least=0), seed.values, np.zeros(padded_rows))
+            for number, seed in enumerate(seeds)
+            for alpha in alphas
+        ]
+        return [self._attractor(run, seeds[run.number]) for run in self.workers.finish(runs)]
+
+    def _attractor(self, run: Run, seed: Seed) -> Attractor:
+        names = () if seed.row is None else (self.genes[seed.row],)
+        if run.state == "constant":
+            raise InputError(
+                f"The seed {listed(names) or 'vector'} gives no attractor: it has the same value in every sample, or "
+                "no gene rises with it. Choose a seed that varies."
+            )
+        mi, converged, changes = run.profile[: len(self.genes)], run.state == "converged", np.array(run.changes[1:])
+        return Attractor(
+            mi, run.metagene, self.genes, self.samples, names, run.alpha, converged, changes, self.similarity
+        )
+
+
+def _strongest_around(seed: Seed, finder: Finder) -> Attractor:
     def keeps_seed(attractor: Attractor) -> bool:
-        return int(np.count_nonzero(attractor.mi > attractor.mi[row])) < _SEED_STAYS_WITHIN
+        return int(np.count_nonzero(attractor.mi > attractor.mi[seed.row])) < _SEED_STAYS_WITHIN
 
     def merit(attractor: Attractor) -> tuple[bool, float]:
         return attractor.converged, attractor.strength
 
-    coarse = settle([5.0, 4.0, 3.0, 2.0])
+    coarse = finder.settle([seed], [5, 4, 3, 2])
     if (best := max(filter(keeps_seed, coarse), key=merit, default=None)) is None:
-        message = (
-            f"No α from 5 to 2 keeps {listed(coarse[0].seeds)} in the top {_SEED_STAYS_WITHIN} genes, so α = 5 is used."
-        )
+        message = f"No α from 5 to 2 keeps {coarse[0].seed!r} in the top {_SEED_STAYS_WITHIN} genes, so α = 5 is used."
         warnings.warn(message, OmicportWarning, stacklevel=3)
         return coarse[0]
-    fine = settle([tenths / 10 for tenths in range(49, 20, -1) if 0 < abs(tenths - 10 * best.alpha) < 10])
-    return max(filter(keeps_seed, [best, *fine]), key=merit)
+    nearby = [tenths / 10 for tenths in range(49, 20, -1) if 0 < abs(tenths - 10 * best.alpha) < 10]
+    return max(filter(keeps_seed, [best, *finder.settle([seed], nearby)]), key=merit)

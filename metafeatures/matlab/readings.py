@@ -42,6 +42,7 @@ class Reading:
         """Rows of weights, scaled as this reading has it."""
         if self.scaling == "none":
             return weights
+        weights = weights / weights.max(axis=1, keepdims=True)  # so that no sum overflows
         return weights / np.linalg.norm(weights, {"sum": 1, "norm": 2, "max": np.inf}[self.scaling], 1, keepdims=True)
 
 

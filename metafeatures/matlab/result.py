@@ -75,5 +75,5 @@ class MetafeaturesResult(Sequence[Any]):
 
     def __repr__(self) -> str:
         outcomes = ", ".join(f"{count:,} {outcome}" for outcome, count in self.runs["outcome"].value_counts().items())
-        shape = f"{len(self.genes):,} genes × {len(self.samples):,} samples"
+        shape = f"{counted(len(self.genes), 'gene')} × {len(self.samples):,} samples"
         return f"<MetafeaturesResult: {counted(len(self.M), 'metafeature')} of {shape}; runs: {outcomes}>"

@@ -1,6 +1,6 @@
 """The starting weights that MATLAB's ``Start`` stands for."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
 from typing import Any
 
@@ -52,12 +52,15 @@ def _gene_names(start: Any) -> list[str]:
 
 
 def _weight_columns(start: Any, genes: pd.Index) -> Floats:
+    choices = (
+        f"Start must be 'random', 'robust', a list of gene names as text, or weights with one row for each of the "
+        f"{len(genes):,} genes and one column per run."
+    )
+    if start is None or isinstance(start, Set | Mapping):
+        raise InputError(f"{choices} It is a {type(start).__name__}.")
     weights = as_floats(start, "Start")
     if weights.ndim not in (1, 2) or len(weights) != len(genes) or weights.size == 0:
-        raise InputError(
-            f"Start must be 'random', 'robust', gene names, or weights with one row for each of the {len(genes):,} "
-            f"genes and one column per run. Its shape is {weights.shape}."
-        )
+        raise InputError(f"{choices} Its shape is {weights.shape}.")
     columns = weights.reshape(len(genes), -1).T
     for number, column in enumerate(columns, 1):
         if not (usable := np.isfinite(column) & (column >= 0)).all():

@@ -74,6 +74,11 @@ def test_types_and_layouts_give_the_result_of_their_values(two_modules, convert)
     assert_array_equal(np.asarray(data, dtype=float), X)
 
 
+@pytest.mark.parametrize("size", [1e-320, 1e308])
+def test_the_size_of_a_start_does_not_matter(two_modules, size):
+    assert_array_equal(*(metafeatures(two_modules, Start=np.full(60, each)).W for each in (size, 1)))
+
+
 def test_random_starts_follow_streams(two_modules):
     def weights(streams):
         return metafeatures(two_modules, Replicates=3, ReturnUnique=False, Options={"Streams": streams}).W
@@ -145,6 +150,7 @@ def test_many_starts_give_the_same_result_on_any_number_of_threads(leukemia):
         ({"Replicates": 10**12}, "GB of memory"),
         ({"Start": "G0"}, "nearest spellings are 'g0'"),
         ({"Start": np.ones((100, 2))}, "one row for each of the 60 genes"),
+        ({"Start": {"g0", "g30"}}, "a list of gene names.*It is a set"),
         ({"Start": np.zeros(60)}, "all zeros"),
         ({"Start": -np.eye(60)}, "negative, infinite or missing weight for 'g0'"),
         ({"Start": pd.Series({"g0": 1.0})}, "lacks 'g1'"),
