@@ -11,7 +11,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
 from involbp.hyperparameters import Hyperparameters
-from involbp.inputs import Abundances, as_abundances, complete, per_sample
+from involbp.inputs import Abundances, as_abundances, checked_categories
 from involbp.method import fitted_model, order_and_histograms
 from involbp.panel import matched_columns
 from involbp.texture import code_histograms
@@ -99,7 +99,7 @@ class InvOLBPClassifier(ClassifierMixin, _OLBPEstimator):
         """Learn the feature order and the head from ``X`` (samples × features)."""
         hp, abundances = Hyperparameters(self.neighbors, self.min_features, self.eps), self._training_set(X)
         y = column_or_1d(aligned(y, abundances.samples, "y", "the samples of X"), warn=True)
-        complete(per_sample(y, "y", abundances.samples, len(abundances.values), "X"), "y")
+        checked_categories(y, "y", abundances)
         assert_all_finite(y, input_name="y")
         check_classification_targets(y)
         if len(classes := np.unique(y)) != 2:

@@ -6,9 +6,10 @@ from typing import Any, NoReturn
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from omicport_core.errors import InputError, counted, listed
-from omicport_core.labelled import Flags, Floats, Matrix, aligned, as_floats, as_matrix, as_text, is_labelled
+from omicport_core.labelled import Flags, Floats, Integers, Matrix, aligned, as_floats, as_matrix, as_text, is_labelled
 
 
 @dataclass(frozen=True)
@@ -76,37 +77,37 @@ def checked_names(names: Any, name: str) -> pd.Index:
     return features
 
 
-def per_sample(data: Any, name: str, samples: pd.Index | None, count: int, owner: str) -> pd.Series:
-    """One value for each of the ``count`` samples of ``owner``, paired by id where both sides have ids."""
-    data = aligned(data, samples, name, f"the samples of {owner}")
-    if (shape := np.shape(data if hasattr(data, "shape") else np.array(data, dtype=object))) not in (
-        (count,),
-        (count, 1),
-    ):
+def per_sample(data: Any, name: str, samples: pd.Index | None, count: int, owner: str) -> NDArray[np.object_]:
+    """One value or NaN for each of the ``count`` samples of ``owner``, paired by id where both sides have ids."""
+    values = np.asanyarray(aligned(data, samples, name, f"the samples of {owner}"), dtype=object)
+    if values.shape not in ((count,), (count, 1)):
         raise InputError(
-            f"{name} must have one value for each of the {count:,} samples (rows) of {owner}, but its shape is {shape}."
+            f"{name} must have one value for each of the {count:,} samples (rows) of {owner}, "
+            f"but its shape is {values.shape}."
         )
-    return pd.Series(np.ma.masked_array(data, dtype=object).ravel(), index=samples).infer_objects()
+    return np.where(np.ma.getmask(values) | pd.isna(values), np.nan, values).ravel()
 
 
-def complete(values: pd.Series, name: str) -> pd.Series:
-    if len(lacking := values.index[values.isna() | values.isin([""])]):
+def checked_categories(data: Any, name: str, abundances: Abundances) -> Integers:
+    """A number for each sample's class or group, which none may lack."""
+    values = per_sample(data, name, abundances.samples, len(abundances.values), abundances.name)
+    if len(lacking := _ids(abundances.samples, pd.isna(values) | (values == ""))):
         raise InputError(
             f"{name} is empty or NaN for {counted(len(lacking), 'sample')}: {listed(lacking)}. Fill or drop them."
         )
-    return values
+    return pd.factorize(values)[0]
 
 
 def checked_labels(y: Any, name: str, samples: pd.Index | None, count: int, owner: str) -> Flags:
     """True for each case."""
     labels = per_sample(y, name, samples, count, owner)
-    if len(others := labels[~labels.isin([0, 1, False, True])]):
+    cases = labels == 1
+    if (others := ~cases & (labels != 0)).any():
         raise InputError(
-            f"{name} must be 1 for a case and 0 for a control, but {counted(len(others), 'label is', 'labels are')} "
-            f"neither (first: sample {others.index[0]}, {others.tolist()[0]!r}). "
+            f"{name} must be 1 for a case and 0 for a control, but {counted(others.sum(), 'label is', 'labels are')} "
+            f"neither (first: sample {_ids(samples, others)[0]}, {labels[others][0]!r}). "
             f"Drop unlabelled samples, and say which class is the case, as in {name} == 'cancer'."
         )
-    cases = labels.to_numpy(dtype=bool)
     if cases.all() or not cases.any():
         raise InputError(f"Every label in {name} is {cases[0]:d}. Both cases (1) and controls (0) are needed.")
     return cases
@@ -138,3 +139,7 @@ def _cells(matrix: Matrix, faulty: Flags, fault: str, column_noun: str) -> str:
     column = int(faulty[row].argmax())
     first = f"{matrix.place(row, column, 'sample', column_noun)}, {matrix.values[row, column]:g}"
     return f"{counted(int(faulty.sum()), 'value is', 'values are')} {fault} (first: {first})"
+
+
+def _ids(samples: pd.Index | None, chosen: Flags) -> Any:
+    return np.flatnonzero(chosen) if samples is None else samples[chosen]

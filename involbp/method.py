@@ -13,7 +13,7 @@ from involbp.inputs import Abundances, as_abundances, check_meta, checked_labels
 from involbp.model import InvOLBPModel, require_model
 from involbp.order import canonical_order
 from involbp.texture import check_values, code_histograms
-from omicport_core.errors import InputError, OmicportWarning, counted, listed
+from omicport_core.errors import InputError, OmicportWarning, counted, listed, term
 from omicport_core.labelled import Flags, Floats, Integers
 from omicport_core.names import match_names
 
@@ -70,9 +70,9 @@ def order_and_histograms(abundances: Abundances, hp: Hyperparameters) -> tuple[I
     """The stages that need no labels."""
     if (count := len(abundances.features)) < hp.floor:
         raise InputError(
-            f"{abundances.name} has {counted(count, 'feature')} (columns), but a fit needs at least {hp.floor}: "
-            f"min_features is {hp.min_features}, and there must be more than neighbors, which is {hp.neighbors}. "
-            "Add features, or lower those settings."
+            f"{term(abundances.name)} has {counted(count, 'feature')} (columns), but a fit needs at least {hp.floor}: "
+            f"{term('min_features')} is {hp.min_features}, and there must be more than {term('neighbors')}, which is "
+            f"{hp.neighbors}. Add features, or lower those settings."
         )
     order = canonical_order(abundances.values)
     return order, code_histograms(abundances, order, hp.neighbors)
@@ -130,7 +130,7 @@ def _partial_panel(model: InvOLBPModel, features: pd.Index, columns: Integers) -
         message += f"It needs at least {model.hp.floor}, so every score is 0, as in R. "
     else:
         message += "The rest were scored, as in R, but such scores are not comparable with the full panel's. "
-    matches = match_names(missing, others) if len(others) else np.empty(0, np.intp)
+    matches = match_names(missing, others)
     if not len(respelled := np.flatnonzero(matches >= 0)):
         return message + "Refit on the features that both have."
     theirs, ours = others[matches[respelled[0]]], missing[respelled[0]]

@@ -14,6 +14,7 @@ _R_KEYWORDS = frozenset({
     "if", "else", "repeat", "while", "function", "for", "next", "break", "in", "TRUE", "FALSE", "NULL", "Inf", "NaN",
     "NA", "NA_integer_", "NA_real_", "NA_character_", "NA_complex_",
 })  # fmt: skip
+_R_START, _NOT_IN_R = re.compile(r"[^\W\d_]|\.(?!\d)"), re.compile(r"[^\w.]")
 
 
 def r_spelling(name: str) -> str:
@@ -22,9 +23,7 @@ def r_spelling(name: str) -> str:
     >>> r_spelling("hsa-miR-21-5p"), r_spelling("007"), r_spelling("NA")
     ('hsa.miR.21.5p', 'X007', 'NA.')
     """
-    if not re.match(r"[^\W\d_]|\.(?!\d)", name):
-        name = "X" + name
-    name = re.sub(r"[^\w.]", ".", name)
+    name = _NOT_IN_R.sub(".", name if _R_START.match(name) else "X" + name)
     return name + "." if name in _R_KEYWORDS else name
 
 
@@ -43,8 +42,10 @@ def match_names(wanted: pd.Index, available: pd.Index) -> Integers:
     if wanted.is_unique and available.is_unique and (exact := available.get_indexer(wanted)).min(initial=0) >= 0:
         return exact
     positions = np.full(len(wanted), -1, dtype=np.intp)
-    unmatched, unclaimed = dict(enumerate(wanted)), dict(enumerate(available))
+    unmatched, unclaimed = dict(enumerate(wanted.tolist())), dict(enumerate(available.tolist()))
     for spelling in _SPELLINGS:
+        if not unmatched or not unclaimed:
+            break
         candidates = _unambiguous(unclaimed, spelling)
         for key, position in _unambiguous(unmatched, spelling).items():
             if key in candidates:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from numbers import Real
 from typing import Any
 
@@ -12,13 +13,13 @@ from omicport_core.errors import InputError, listed
 
 def real_number(value: object, name: str, least: float = -math.inf, most: float = math.inf) -> float:
     """Return a finite number between two inclusive bounds."""
-    return _bounded(value, name, "a finite number", least, most)
+    return float(_bounded(value, name, "a finite number", least, most))
 
 
 def whole_number(value: object, name: str, least: float = -math.inf, most: float = math.inf) -> int:
     """Return an integer between two inclusive bounds. As in R and MATLAB, 4.0 is one."""
     number = _bounded(value, name, "a whole number", least, most)
-    if not number.is_integer():
+    if number % 1:
         raise InputError(f"{name} must be a whole number, not {value!r}.")
     return int(number)
 
@@ -42,10 +43,11 @@ def in_any_case(options: Mapping[str, Any], names: Collection[str], owner: str, 
     return result
 
 
-def _bounded(value: object, name: str, kind: str, least: float, most: float) -> float:
-    number = float(value) if isinstance(value, Real) and not isinstance(value, bool) else math.nan
-    if math.isfinite(number) and least <= number <= most:
-        return number
+def _bounded(value: object, name: str, kind: str, least: float, most: float) -> Any:
+    with suppress(OverflowError):  # an integer beyond the largest float
+        number = float(value) if isinstance(value, Real) and not isinstance(value, bool) else math.nan
+        if math.isfinite(number) and least <= number <= most:
+            return value
     if math.isfinite(most):
         kind += f" from {least:g} to {most:g}"
     elif math.isfinite(least):

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from involbp.hyperparameters import Hyperparameters, checked_hp
-from involbp.inputs import as_abundances, checked_labels, complete, per_sample
+from involbp.inputs import as_abundances, checked_categories, checked_labels
 from involbp.method import fitted_model
 from involbp.validation.auc import Z, auc_and_influence, cross_validated_variance, wilson_interval
 from involbp.validation.baseline import centred_logs
@@ -93,9 +93,7 @@ def validate(
     identical = identical_sets(abundances.values)
     together = copies = identical if flag(keep_identical_together, "keep_identical_together") else np.arange(count)
     if groups is not None:
-        together = joined(
-            copies, pd.factorize(complete(per_sample(groups, "groups", samples, count, "X"), "groups"))[0]
-        )
+        together = joined(copies, checked_categories(groups, "groups", abundances))
     for_folds, for_labels, for_panels = np.random.default_rng(random_state).spawn(3)
     fold_of_sample = deal_folds(together, cases, folds, repeats, for_folds)
     permuted = permuted_labels(together, copies, cases, permutations, for_labels)
