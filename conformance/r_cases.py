@@ -53,6 +53,7 @@ DESIGNS = {
     "separated": lambda H, y: H + 20 * y[:, None],
     "quasi-separated": lambda H, y: np.c_[H, y * (H[:, 0] > 0)],
     "outlier": lambda H, y: (H + y[:, None]) * np.r_[60, np.ones(len(y) - 1)][:, None],
+    "narrowly separated": lambda H, y: np.c_[H, np.where(y, 1, -1) * (1e-3 + H[:, 0] ** 2)],
     "aliased": lambda H, y: np.c_[H, 2 * H[:, 0] - H[:, -1] + 1],
     "partly constant": lambda H, y: np.c_[np.full(len(y), 0.1), H],
     "constant": lambda H, y: 0 * H + 0.1,

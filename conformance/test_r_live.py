@@ -43,13 +43,30 @@ def test_fit_head(oracle, kind, seed, samples, columns):
     assert first_mismatch(head_stages(oracle, *r_cases.design(seed, kind, samples, columns))) is None
 
 
+def logistic_fit(oracle, H, y):
+    return oracle.from_r(oracle.try_logistic(oracle.standardised(H, oracle.fit_head(H, y)), y))
+
+
 def test_every_outcome_of_the_logistic_fit_is_reached_and_named_as_in_r(oracle):
-    outcomes = set()
+    outcomes, unconverged = set(), 0
     for H, y in map(r_cases.seeded_design, range(60)):
-        outcome = oracle.try_logistic(oracle.standardised(H, oracle.fit_head(H, y)), y).rx2("outcome")[0]
-        assert (involbp.fit_head(H, y).fallback_reason or "accepted") == outcome
-        outcomes.add(outcome)
+        fit = logistic_fit(oracle, H, y)
+        assert (involbp.fit_head(H, y).fallback_reason or "accepted") == fit["outcome"]
+        outcomes.add(fit["outcome"].item())
+        unconverged += fit["outcome"] == "separation" and not fit["converged"]
     assert outcomes == {"accepted", "aliased", "separation", "no active bin"}
+    assert unconverged
+
+
+def test_all_but_aliased_columns_keep_both_fits_from_converging(oracle):
+    """The deviance then moves by rounding noise alone, so R and we need not fail on the same designs."""
+    ours, theirs = set(), set()
+    for seed in range(30):
+        H, y = r_cases.design(seed, "overlapping", 60, 3)
+        H[:, 1] = H[:, 0] + 3e-11 * H[:, 1]
+        ours.add(involbp.fit_head(H, y).fallback_reason or "accepted")
+        theirs.add(logistic_fit(oracle, H, y)["outcome"].item())
+    assert ours & theirs >= {"accepted", "not converged"}
 
 
 @pytest.mark.parametrize("features", [6, 40], ids=["tied scores", "distinct scores"])

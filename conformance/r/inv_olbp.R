@@ -34,7 +34,7 @@ try_logistic <- function(Z, y) {
     else if (nearest_edge <= sqrt(.Machine$double.eps)) "separation"
     else if (!fit$converged) "not converged"
     else "accepted"
-  list(outcome = outcome, coefficients = unname(fit$coefficients))
+  list(outcome = outcome, converged = fit$converged, coefficients = unname(fit$coefficients))
 }
 
 standardised <- function(H, head) {
