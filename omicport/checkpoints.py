@@ -73,19 +73,18 @@ def checkpoint(folder: str | os.PathLike[str], X: Any, options: Mapping[str, obj
             except BaseException:
                 database.commit()
                 if not journal:
-                    _remove([path])
+                    _remove(path)
                 raise
     except sqlite3.Error as error:
         advice = "If the same command is running, let it finish. If not, free some space or delete this file."
         raise InputError(f"{path}: the search's progress cannot be kept ({error}). {advice}") from error
-    _remove(list(path.parent.glob("*.journal*")))
+    _remove(path)
 
 
-def _remove(journals: list[Path]) -> None:
-    with suppress(OSError):  # the folder holds something else too
-        for journal in journals:
-            journal.unlink()
-        journals[0].parent.rmdir()
+def _remove(journal: Path) -> None:
+    with suppress(OSError):  # the folder stays if it holds another search's progress
+        journal.unlink()
+        journal.parent.rmdir()
 
 
 def _fingerprint(X: Any, options: Mapping[str, object]) -> str:

@@ -71,7 +71,8 @@ def test_a_killed_search_resumes_to_the_same_result_and_only_on_the_same_terms(s
 
     copytree("kept", checkpoint)
     assert "Resuming" not in omicport(*command, "--alpha", 6).err
-    copytree("kept", checkpoint, dirs_exist_ok=True)
+    assert "Resuming" in omicport(*command).err  # another search that finished has left this one's progress alone
+    copytree("kept", checkpoint)
     long.iloc[-1, -1] += 0.001
     long.to_csv("long.csv")
     assert "Resuming" not in omicport(*command).err
