@@ -1,6 +1,6 @@
 """Pictures of attractors and metagenes."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import cycle
 from typing import Any
 
@@ -89,10 +89,14 @@ def heat_map(attractor: Attractor, X: Any, n: int = 10, *, ax: Axes | None = Non
     return ax
 
 
-def convergence(result: Attractor | Sequence[Attractor] | MetafeaturesResult, *, ax: Axes | None = None) -> Axes:
-    """How far each run moved in each iteration. Up to four runs are named."""
+def convergence(
+    result: Attractor | Sequence[Attractor] | Mapping[str, Attractor] | MetafeaturesResult, *, ax: Axes | None = None
+) -> Axes:
+    """How far each run moved in each iteration. Up to four runs are named, by their start or by their key."""
     if isinstance(result, MetafeaturesResult):
         runs = list(zip(result.starts, result.changes, strict=True))
+    elif isinstance(result, Mapping):
+        runs = [(name, each.changes) for name, each in result.items()]
     else:
         runs = [
             (each.seed or "vector", each.changes) for each in ([result] if isinstance(result, Attractor) else result)

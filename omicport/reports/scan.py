@@ -30,6 +30,7 @@ def scan_report(scan: Scan, X: Any = None, *, inputs: Record | None = None, opti
         }
         for position, attractor in ranked[:_PICTURED]
     ]
+    numbered = {f"No. {position}": attractor for position, attractor in enumerate(scan)}
     return render(
         "scan.html",
         inputs,
@@ -38,5 +39,5 @@ def scan_report(scan: Scan, X: Any = None, *, inputs: Record | None = None, opti
         ranked=ranked,
         pictures=pictures,
         outcomes=scan.seeds["outcome"].value_counts().to_dict(),
-        convergence=picture(convergence, scan, height=2.8) if scan else None,
+        convergence=picture(convergence, numbered, height=2.8) if scan else None,
     )

@@ -62,6 +62,7 @@ def test_convergence_names_a_few_runs_only(scan):
     assert len(ax.get_legend().texts) == 3
     assert drawn(plots.convergence, list(scan) * 2).get_legend() is None
     assert len(drawn(plots.convergence, scan[0]).lines) == 1
+    assert drawn(plots.convergence, {"mine": scan[0]}).get_legend().texts[0].get_text() == "mine"
 
 
 def test_a_metafeatures_result(expression):
