@@ -43,7 +43,7 @@ def classify_leukemia() -> Part:
         f"Fitted on {len(train)} patients, it calls {correct.sum()} of the other {len(correct)} correctly.",
         validation.finding,
     ]
-    report = reports.validation_report(validation, inputs={"table": "leukemia.csv"}, classes=("B-cell", "T-cell"))
+    report = reports.validation_report(validation, inputs={"Table": "leukemia.csv"}, classes=("B-cell", "T-cell"))
     lineage = pd.DataFrame({"lineage": labels.map({0: "B", 1: "T"})})
     files: dict[str, Writer] = {
         "leukemia.csv": table_writer(lineage.join(values).rename_axis("sample")),
@@ -68,7 +68,7 @@ def find_myoblast_metagenes() -> Part:
     files: dict[str, Writer] = {
         "myoblasts.csv": table_writer(expression),
         "metagenes.csv": table_writer(metagene_files.metagenes(result)),
-        "scan.html": text_writer(reports.scan_report(scan, expression, inputs={"table": "myoblasts.csv"})),
+        "scan.html": text_writer(reports.scan_report(scan, expression, inputs={"Table": "myoblasts.csv"})),
     }
     return _compared(_MYOBLASTS, "MATLAB's documented loop, run in R", lines, files)
 

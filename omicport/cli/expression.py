@@ -13,9 +13,11 @@ from omicport.readers import ProbeMap, read_matrix, read_probe_map
 from omicport_core.errors import InputError, counted, listed
 from omicport_core.names import match_names
 
+_LARGEST_LOGARITHM = 100  # far above any assay's, and far below the brightest spot of any array
+
 
 def read_expression(
-    path: Path, reading: Reading, impute: int | None, probes: Path | None = None, genes: Iterable[str] = ()
+    path: Path, reading: Reading, take_logs: bool, impute: int | None, probes: Path | None, genes: Iterable[str]
 ) -> pd.DataFrame:
     """``genes`` are names that are expected, which tell which way round the table is."""
     probe_map = None if probes is None else read_probe_map(probes)
@@ -25,8 +27,23 @@ def read_expression(
     if study.covariates:
         say(f"Warning: {listed(study.covariates, 20)} will be used as genes. Drop what is not one with --exclude.")
     with about(path):
-        expression = _imputed(study.by_feature, impute) if impute else study.by_feature
+        expression = _on_a_log_scale(study.by_feature, take_logs)
+        expression = _imputed(expression, impute) if impute else expression
         return expression if probe_map is None else _collapsed(expression, probe_map)
+
+
+def _on_a_log_scale(expression: pd.DataFrame, take_logs: bool) -> pd.DataFrame:
+    """A scale is never guessed, but values that cannot be logarithms are pointed out."""
+    values = expression.to_numpy()
+    least, most = np.fmin.reduce(values, axis=None), np.fmax.reduce(values, axis=None)
+    if not take_logs:
+        if least >= 0 and most > _LARGEST_LOGARITHM:
+            say(f"Warning: values reach {most:,.0f} and are used as they are. For a log scale, add --take-logs.")
+        return expression
+    if least < 0:
+        raise InputError(f"its values go down to {least:g}, as logarithms do. Drop --take-logs, or correct them.")
+    logs = values + 1
+    return pd.DataFrame(np.log2(logs, out=logs), expression.index, expression.columns, copy=False)
 
 
 def _imputed(expression: pd.DataFrame, neighbours: int) -> pd.DataFrame:

@@ -36,14 +36,14 @@ def reading(samples_in: str | None, select: str | None, id_column: str | None, e
 def given(**values: object) -> dict[str, str]:
     """The options that were used, for a report to record.
 
-    >>> given(id_column="gene", exclude=["a", "b"], impute=None)
-    {'id column': 'gene', 'exclude': 'a, b'}
+    >>> given(id_column="gene", exclude=["a", "b"], impute=None, take_logs=True)
+    {'Id column': 'gene', 'Exclude': 'a, b', 'Take logs': 'yes'}
     """
-    return {
-        name.replace("_", " "): ", ".join(value) if isinstance(value, list) else str(value)
-        for name, value in values.items()
-        if value
-    }
+    return {name.replace("_", " ").capitalize(): _in_words(value) for name, value in values.items() if value}
+
+
+def _in_words(value: object) -> str:
+    return "yes" if value is True else ", ".join(value) if isinstance(value, list) else str(value)
 
 
 ScaleName = Literal["log2", "log10", "ct"]
@@ -57,6 +57,7 @@ Select = Annotated[str | None, option("NAME", "The sheet, variable or layer to r
 IdColumn = Annotated[str | None, option("COLUMN", "The column that names the rows.")]
 Exclude = Annotated[list[str] | None, option("A,B", "Samples or features to leave out.")]
 Scale = Annotated[ScaleName | None, Option(help="What the file holds, if not linear abundances.")]
+TakeLogs = Annotated[bool, Option("--take-logs", help="Use log2(x + 1), for a file of intensities or counts.")]
 Impute = Annotated[int | None, option("K", "Fill missing values from the K nearest samples.", min=1)]
 Probes = Annotated[Path | None, option("MAP", "Collapse probes to genes by a GEO platform table, or two columns.")]
 

@@ -24,7 +24,7 @@ def is_folder(path: Path) -> bool:
 def require_suffix(path: Path, suffixes: Collection[str], what: str) -> None:
     """Refuse a name that promises another format than the one that would be written."""
     if path.suffix.lower() not in suffixes:
-        *others, last = filter(None, suffixes)
+        *others, last = suffixes
         choices = f"{', '.join(others)} or {last}" if others else last
         raise InputError(f"{path}: the name of {what} must end in {choices}. Give -o such a name.")
 
@@ -32,7 +32,7 @@ def require_suffix(path: Path, suffixes: Collection[str], what: str) -> None:
 def check_table_output(output: Path | None, inputs: Iterable[Path | None]) -> None:
     """For a command whose one result is a table."""
     if output is not None:
-        require_suffix(output, ("", *TABLE_SUFFIXES), "a table")
+        require_suffix(output, TABLE_SUFFIXES, "a table")
         check_outputs([output], inputs)
 
 

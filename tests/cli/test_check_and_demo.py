@@ -33,6 +33,7 @@ def test_check_tells_a_match_from_a_mismatch_and_from_bad_input(omicport, refuse
     assert "scores" in omicport("check", "cases", status=1).out
     assert "absent" in refused("check", "absent")
     assert "would overwrite" in refused("check", "cases", "--json", case)
+    assert "would overwrite" in refused("check", case.parent, "--json", case)
 
 
 @pytest.mark.parametrize("language", ["r", "matlab"])

@@ -1,5 +1,6 @@
 """``scan``, ``consensus`` and ``project``."""
 
+import csv
 import gzip
 import json
 import os
@@ -53,10 +54,11 @@ def test_scan_writes_all_three_files_into_a_folder(omicport, tumours, read_table
     assert omicport("project", "result", "tumours.csv").table.shape == (60, len(expected))
 
 
-def test_a_scan_that_finds_nothing_says_so(omicport, tumours):
+def test_a_scan_that_finds_nothing_says_so(omicport, refused, tumours):
     tumours[30:].to_csv("noise.csv")
     assert "No attractor" in omicport("scan", "noise.csv", "--alpha", 12, "-o", "none").err
     assert len(load_scan("none/attractors.scan")) == 0
+    assert "holds no attractor" in refused("project", "none", "tumours.csv")
 
 
 def test_from_geo_downloads_to_a_consensus_and_back(omicport, cohort, file_regression):
@@ -85,6 +87,40 @@ def test_project_takes_a_plain_list_and_counts_what_it_found(omicport, tumours):
     assert ending.out.startswith("sample,mine\ns0,")
     np.testing.assert_allclose(ending.table["mine"], tumours.loc[["A1", "A2"]].mean(), rtol=0, atol=1e-12)
     assert "mine: 2 of 3, lacking 'Z9'" in ending.err
+
+
+def test_a_scan_and_its_table_project_alike_however_the_table_was_saved(omicport, tumours):
+    omicport("scan", "tumours.csv", "-o", "found")
+    table = pd.read_csv("found/attractors.csv")
+    table.sort_values(["attractor", "gene"]).to_csv("sorted.csv", sep=";", quoting=csv.QUOTE_NONNUMERIC)
+    projected = omicport("project", "found", "tumours.csv", "--top", 3)
+    assert omicport("project", "sorted.csv", "tumours.csv", "--top", 3).out == projected.out
+    best = table["gene"][:3]
+    np.testing.assert_allclose(projected.table[f"0_{best[0]}"], tumours.loc[best].mean(), rtol=0, atol=1e-12)
+
+
+def test_a_ranked_list_of_ones_own_is_one_signature(omicport, refused, tumours):
+    Path("mine.csv").write_text("gene,rank\nA1,1\nA2,2\n")
+    table = omicport("project", "mine.csv", "tumours.csv", "--top", 1).table
+    assert table.columns.tolist() == ["mine"]
+    np.testing.assert_allclose(table["mine"], tumours.loc[["A1", "A2"]].mean(), rtol=0, atol=1e-12)
+    Path("mine.csv").write_text("set,gene,rank\na,A1,1\nb,B1,1\n")
+    assert "several sets" in refused("project", "mine.csv", "tumours.csv")
+    Path("mine.csv").write_text("gene,rank\nA1,1\nA2,second\n")
+    assert "the rank of 'A2'" in refused("project", "mine.csv", "tumours.csv")
+
+
+@pytest.mark.parametrize("command", ["scan", "metafeatures --seeds A1", "project mine.txt"])
+def test_intensities_are_pointed_out_and_their_logarithms_taken(omicport, refused, tumours, command):
+    Path("mine.txt").write_text("A1\nA2\n")
+    (linear := (2**tumours).round(1)).to_csv("linear.csv")
+    np.log2(linear + 1).to_csv("logs.csv")
+    (tumours - 8).to_csv("ratios.csv")
+    assert "add --take-logs" in omicport(*command.split(), "linear.csv").err
+    taken, given = omicport(*command.split(), "linear.csv", "--take-logs"), omicport(*command.split(), "logs.csv")
+    assert taken.out == given.out
+    assert "--take-logs" not in taken.err + given.err
+    assert "Drop --take-logs" in refused(*command.split(), "ratios.csv", "--take-logs")
 
 
 def test_local_attractors(omicport, cohort, read_table):
@@ -121,6 +157,8 @@ def test_refusals(omicport, refused, tumours, file_regression):
             "consensus genes.scan probes.scan",
             "consensus genes.scan genes.scan",
             "consensus genes.scan genes.csv",
+            "consensus genes.scan probes.scan --min-cohorts 3",
+            "consensus genes.scan probes.scan -o results/",
             "project genes.scan probes.csv",
             "project tumours.csv genes.scan",
         )

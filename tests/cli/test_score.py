@@ -76,7 +76,7 @@ def test_a_partial_panel_is_scored_as_r_does_on_request(omicport, serum, model):
     ending = omicport("score", "model.json", "partial.csv", "--partial-panel")
     with pytest.warns(UserWarning, match="2"):
         np.testing.assert_array_equal(ending.table["score"], score_inv_olbp(model, serum.iloc[:, 2:]))
-    assert "Warning: partial.csv lacks 2" in ending.err
+    assert "Warning: the table lacks 2" in ending.err
 
 
 def test_samples_that_cannot_be_trusted_are_flagged(omicport, serum, model, file_regression):

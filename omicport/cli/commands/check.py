@@ -39,7 +39,7 @@ def run(
             raise InputError("--recorder only prints a function. Give it alone.")
         return print(parity.recorder_source(recorder), end="")
     if json:
-        cases = (case for path in paths or [parity.SHIPPED_CASES] for case in Path(path).glob("*/*"))
+        cases = (case for path in paths or [parity.SHIPPED_CASES] for case in path.rglob("*"))
         check_outputs([json], [*paths, *cases])
     with progress_bar("Cases") as progress:
         report = parity.check(*paths, progress=progress)

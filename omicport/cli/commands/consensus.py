@@ -19,8 +19,8 @@ def run(
     ] = None,
     top: Annotated[int, option("N", "The genes to list for each attractor.", min=1)] = 10,
     compare: Annotated[int, option("N", "Compare attractors by their top N genes.", min=2)] = 100,
-    min_overlap: Annotated[float, option("X", "The share of those that must agree.", min=0, max=1)] = 0.6,
-    min_cohorts: Annotated[int, option("N", "The fewest cohorts that must have an attractor.", min=1)] = 2,
+    min_overlap: Annotated[float, option("X", "The share of those that must agree.", min=0.01, max=1)] = 0.6,
+    min_cohorts: Annotated[int, option("N", "The fewest cohorts that must have an attractor.", min=2)] = 2,
 ) -> None:
     """Find the attractors that several cohorts have in common.
 
@@ -36,9 +36,11 @@ def run(
 
     if len(scans) < 2:
         raise InputError("A consensus needs at least two scans. Give one for each cohort.")
+    if min_cohorts > len(scans):
+        raise InputError(f"--min-cohorts is {min_cohorts}, but there are {len(scans)} scans. Lower it, or add scans.")
     files = [saved_file(path) for path in scans]
     for path in out or ():
-        require_suffix(path, ("", ".gmt", *TABLE_SUFFIXES), "the result")
+        require_suffix(path, (".gmt", *TABLE_SUFFIXES), "the result")
     check_outputs(out or (), files)
     cohorts = {str(path): load_scan(file) for path, file in zip(scans, files, strict=True)}
     for first, second in combinations(files, 2):

@@ -10,8 +10,8 @@ from typer import Option
 import metafeatures
 from omicport.cli import options
 from omicport.cli.messages import about, progress_bar, say, say_rows
-from omicport.cli.options import names_in, option, output
-from omicport_core.errors import InputError, counted, listed
+from omicport.cli.options import option, output
+from omicport_core.errors import InputError, counted
 
 _MANY_RUNS = 100  # fewer take moments, and need no checkpoint
 
@@ -33,6 +33,7 @@ def run(
     max_iter: Annotated[int, option("N", "The most iterations in a run.", min=1)] = 100,
     tolerance: Annotated[float, option("X", "Stop when the weights move less.", min=0)] = 1e-6,
     display: Annotated[Literal["off", "iter"], Option(help="List every iteration.")] = "off",
+    take_logs: options.TakeLogs = False,
     impute: options.Impute = None,
     probes: options.Probes = None,
     samples_in: options.SamplesIn = None,
@@ -53,38 +54,30 @@ def run(
     from omicport.cli import metagene_files
     from omicport.cli.expression import read_expression
     from omicport.cli.outputs import check_outputs, write_all
+    from omicport.cli.starts import chosen_starts
     from omicport.cli.tables import show_or_write
     from omicport.cli.workers import resumable, workers
 
-    genes = names_in(seeds)
-    if seeds and (start or not genes):
-        raise InputError("--seeds takes gene names, and stands in place of --start. Give one or the other.")
-    keyword = None if genes else (start or "random").lower()
-    start_file = Path(start) if start and keyword not in ("random", "robust") else None
-    if replicates > 1 and keyword != "random":
-        raise InputError("--replicates applies only to random starts. Drop it: other starts set the number of runs.")
+    starts = chosen_starts(seeds, start, replicates)
     paths = [] if out is None else metagene_files.paths_for(out)
-    check_outputs(paths, [table, probes, start_file])
+    check_outputs(paths, [table, probes, starts.file])
 
     with workers(jobs, scheduler):
         reading = options.reading(samples_in, select, id_column, exclude)
-        expression = read_expression(table, reading, impute, probes, genes)
+        expression = read_expression(table, reading, take_logs, impute, probes, starts.seeds)
         controls = {"MaxIter": max_iter, "Tolerance": tolerance, "Streams": random_seed}
         arguments: dict[str, Any] = {
-            "Start": _weights(start_file, expression) if start_file else keyword or _known(genes, expression, table),
+            "Start": starts.among(expression.index, table),
             "Replicates": replicates,
             "Alpha": alpha,
             "ReturnUnique": return_unique,
             "UniqueTolerance": unique_tolerance,
         }
-        if keyword == "random":
+        if starts.keyword == "random":
             say(f"{counted(replicates, 'random start')}, from --random-seed {random_seed}.")
-        long = keyword == "robust" or replicates >= _MANY_RUNS
-        with (
-            resumable("metafeatures", table, out, expression, arguments | controls)
-            if long
-            else nullcontext() as journal
-        ):
+        long = starts.keyword == "robust" or replicates >= _MANY_RUNS
+        keeping = resumable("metafeatures", table, out, expression, arguments | controls) if long else nullcontext()
+        with keeping as journal:
             with about(table), progress_bar("Runs") as progress, redirect_stdout(sys.stderr):
                 result = metafeatures.metafeatures(
                     expression,
@@ -104,22 +97,3 @@ def run(
                 write_all(metagene_files.writers_for(result, paths))
             else:
                 show_or_write(metagene_files.metagenes(result))
-
-
-def _known(seeds: list[str], expression: Any, table: Path) -> list[str]:
-    from metafeatures.expression import gene_row
-
-    with about(table):
-        return [expression.index[gene_row(expression.index, seed, "--seeds")] for seed in seeds]
-
-
-def _weights(path: Path, expression: Any) -> Any:
-    """Starting weights, with a row for each gene and a column for each run. Genes that are not listed start at 0."""
-    from omicport.readers import read_matrix
-
-    if not path.exists():
-        raise InputError(f"--start must be random, robust or a file, not {str(path)!r}. Gene names go in --seeds.")
-    weights = read_matrix(path, some_features=expression.index, convention="columns", allow_missing=False).by_feature
-    if len(unknown := weights.index.difference(expression.index)):
-        raise InputError(f"{path} has weights for {listed(unknown)}, which the table lacks. Use the table's names.")
-    return weights.reindex(expression.index, fill_value=0)

@@ -19,6 +19,7 @@ def run(
     table: options.Table,
     out: Annotated[Path | None, output("Write the table here, instead of printing it.")] = None,
     top: Annotated[int, option("N", "The genes to take from each attractor.", min=1)] = 10,
+    take_logs: options.TakeLogs = False,
     impute: options.Impute = None,
     probes: options.Probes = None,
     samples_in: options.SamplesIn = None,
@@ -37,16 +38,18 @@ def run(
     """
     from omicport.cli.expression import read_expression
     from omicport.cli.outputs import check_table_output
-    from omicport.cli.scan_files import read_signatures, saved_file
+    from omicport.cli.scan_files import saved_file
+    from omicport.cli.signatures import read_signatures
     from omicport.cli.tables import show_or_write
 
     source = saved_file(signatures)
     check_table_output(out, [source, table, probes])
     wanted = read_signatures(source, top)
-    genes = [gene for names in wanted.values() for gene in names] if isinstance(wanted, dict) else wanted.genes
-    expression = read_expression(table, options.reading(samples_in, select, id_column, exclude), impute, probes, genes)
+    genes = [gene for names in wanted.values() for gene in names]
+    reading = options.reading(samples_in, select, id_column, exclude)
+    expression = read_expression(table, reading, take_logs, impute, probes, genes)
     with about(table):
-        projection = metafeatures.project(expression, wanted, top=top)
+        projection = metafeatures.project(expression, wanted)
 
     coverage = projection.coverage
     partial = coverage[coverage["found"] < coverage["genes"]].sort_values("found", kind="stable")

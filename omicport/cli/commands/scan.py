@@ -1,5 +1,7 @@
 """``omicport scan``."""
 
+from collections.abc import Iterable
+from itertools import islice
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -26,6 +28,7 @@ def run(
         Path | None, option("FILE", "Find amplicons instead, by this table of gene, chromosome and start.")
     ] = None,
     top: Annotated[int, option("N", "The genes to list for each attractor.", min=1)] = 10,
+    take_logs: options.TakeLogs = False,
     impute: options.Impute = None,
     probes: options.Probes = None,
     samples_in: options.SamplesIn = None,
@@ -40,7 +43,7 @@ def run(
     \b
     Examples:
       omicport scan tumours.tsv -o tumours
-      omicport scan GSE2034.txt.gz --probes GPL96.txt --impute 3 -o a.scan
+      omicport scan GSE2034.txt.gz --take-logs --probes GPL96.txt -o a.scan
       omicport scan tumours.tsv --genome positions.csv -o amplicons.csv
     """
     from omicport.cli import scan_files
@@ -60,7 +63,8 @@ def run(
 
     with workers(jobs, scheduler):
         reading = options.reading(samples_in, select, id_column, exclude)
-        expression = read_expression(table, reading, impute, probes, () if positions is None else positions.index)
+        genes = () if positions is None else positions.index
+        expression = read_expression(table, reading, take_logs, impute, probes, genes)
         if positions is not None:
             with about(table), progress_bar("Seeds") as progress:
                 regions = metafeatures.scan_local_attractors(expression, positions, n_jobs=-1, progress=progress)
@@ -75,7 +79,7 @@ def run(
                 scan = metafeatures.scan_attractors(expression, **method, n_jobs=-1, progress=progress, journal=journal)
             _summarise(scan)
             inputs = options.given(table=table, probes=probes)
-            used = options.given(**reading, impute=impute, rank_based=rank_based)
+            used = options.given(**reading, take_logs=take_logs, impute=impute, rank_based=rank_based)
             if paths:
                 write_all(scan_files.writers_for(scan, paths, top, expression, inputs, used))
             else:
@@ -91,5 +95,5 @@ def _summarise(scan: "metafeatures.Scan") -> None:
     say_rows(heading, lines, len(scan))
 
 
-def _line(name: str, strength: float, genes: Any) -> str:
-    return f"{name} ({strength:.2f}): {', '.join(genes[:GENES_IN_A_LINE])}"
+def _line(name: str, strength: float, genes: Iterable[str]) -> str:
+    return f"{name} ({strength:.2f}): {', '.join(islice(genes, GENES_IN_A_LINE))}"

@@ -1,0 +1,46 @@
+"""From any file of gene sets to the named lists that ``project`` measures."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from omicport.cli.scan_files import SCAN_SUFFIX
+from omicport.readers import read_gene_lists
+from omicport.readers.sheets import read_cells
+from omicport.scans import load_scan
+from omicport_core.errors import InputError, listed
+
+_NUMBERED_BY = ("attractor", "region")
+
+
+def read_signatures(path: Path, top: int) -> dict[str, list[str]]:
+    """A saved scan, gene lists, or a table of ranked genes. ``top`` shortens only the sets that a command found."""
+    if path.suffix.lower() == SCAN_SUFFIX:
+        if not (scan := load_scan(path)):
+            raise InputError(f"{path} holds no attractor, so there is nothing to measure. Scan with a lower --alpha.")
+        return _ranked_lists(scan.to_frame(top), path, top)
+    try:
+        table = read_cells(path)
+    except InputError:  # gene lists need not form a table, and their reader words its own faults
+        table = pd.DataFrame()
+    return _ranked_lists(table, path, top) if {"rank", "gene"} <= set(table) else read_gene_lists(path)
+
+
+def _ranked_lists(table: pd.DataFrame, path: Path, top: int) -> dict[str, list[str]]:
+    """A spreadsheet may have sorted the rows, so the ranks decide."""
+    ranks = pd.to_numeric(table["rank"], errors="coerce")
+    if len(unranked := table["gene"][ranks.isna()]):
+        raise InputError(f"{path}: the rank of {listed(unranked)} is not a number. Correct it, or delete the row.")
+    genes = table["gene"].iloc[ranks.argsort(kind="stable")]
+
+    def lists_by(column: str) -> dict[str, list[str]]:
+        sets = genes.groupby(table[column])
+        return {name: sets.get_group(name).tolist()[:top] for name in table[column].unique()}
+
+    if column := next((name for name in _NUMBERED_BY if name in table), None):
+        return {f"{number}_{names[0]}": names for number, names in lists_by(column).items()}
+    if "metafeature" in table:
+        return lists_by("metafeature")
+    if (ranks == ranks.min()).sum() > 1:
+        raise InputError(f"{path}: several genes rank first, as in several sets. Save one set, or all as a GMT file.")
+    return {path.name.partition(".")[0]: genes.tolist()}
