@@ -16,7 +16,8 @@ Place = Callable[[int, int], str]  # names a cell as it lies in the file
 
 def check_names(names: pd.Index, noun: str, line: str, advice: str) -> None:
     """Each sample or feature, which is a ``line`` of the file, has a name of its own."""
-    if len(unnamed := np.flatnonzero(names == "")):
+    if "" in names:
+        unnamed = np.flatnonzero(names == "")
         where = f"after {names[unnamed[0] - 1]!r}" if unnamed[0] else "at the start"
         raise InputError(
             f"{counted(len(unnamed), f'{line} has', f'{line}s have')} values but no name (first: the {line} {where}). "

@@ -71,7 +71,7 @@ def read_probe_map(path: FilePath) -> ProbeMap:
     with naming(path):
         table = read_cells(path)
         probes, width = table.iloc[:, 0].tolist(), table.shape[1]
-        if column := _first_match(vocabulary.SYMBOLS, table.columns[1:]):
+        if column := vocabulary.first_match(vocabulary.SYMBOLS, table.columns[1:]):
             cells = table.iloc[:, table.columns.tolist().index(column, 1)].tolist()
             if not table.columns[0] and vocabulary.ANY_IDS.fullmatch(second := table.columns[1]) and second != column:
                 probes = table.iloc[:, 1].tolist()  # the first column is row numbers
@@ -120,14 +120,16 @@ def read_genome(path: FilePath) -> pd.DataFrame:
     """
     with naming(path):
         table = read_cells(path)
-        found = {key: name for key, pattern in _GENOME.items() if (name := _first_match([pattern], table.columns))}
+        found = {
+            key: name for key, pattern in _GENOME.items() if (name := vocabulary.first_match([pattern], table.columns))
+        }
         others = [name for name in table.columns if name not in found.values()]
         if not others or not {"chromosome", "start"} <= found.keys() or not table.columns.is_unique:
             raise InputError(
                 f"It needs a column each for gene, chromosome and start, but has {listed(table.columns, 20)}."
             )
         genome = table[list(found.values())].map(known).set_axis(list(found), axis=1)
-        genome.index = pd.Index(table[_first_match(vocabulary.SYMBOLS, others) or others[0]], name="gene")
+        genome.index = pd.Index(table[vocabulary.first_match(vocabulary.SYMBOLS, others) or others[0]], name="gene")
         genome = genome[(genome.index != "") & (genome["chromosome"] != "") & (genome["start"] != "")]
         _dates_among(genome.index.tolist(), path)
         ranks = [(len(name) > len("chr22"), name.endswith("Y")) for name in genome["chromosome"]]
@@ -146,10 +148,6 @@ def _positions(cells: pd.Series, column: str) -> Integers:
             "Give a whole number of bases."
         )
     return numbers.astype(np.intp)
-
-
-def _first_match(patterns: Sequence[re.Pattern[str]], names: Sequence[str]) -> str | None:
-    return next((name for pattern in patterns for name in names if pattern.fullmatch(name)), None)
 
 
 def read_gene_lists(path: FilePath) -> dict[str, list[str]]:

@@ -12,6 +12,7 @@ from omicport.readers.opening import FilePath, opened
 from omicport.readers.orientation import find_samples
 from omicport.readers.roles import Roles, annotations_of, assign_roles
 from omicport.readers.study import Study
+from omicport.readers.tables.cells import texts_of
 from omicport.readers.tables.table import Axis, Direction, Request, Scale, Table, Words, names_of
 from omicport_core.errors import InputError, counted, listed
 from omicport_core.labelled import Flags, Floats
@@ -104,7 +105,7 @@ def read_matrix(
 
 
 def _names(names: Iterable[str]) -> pd.Index:
-    return names_of([names] if isinstance(names, str) else names).unique()
+    return names_of(dict.fromkeys(texts_of([names] if isinstance(names, str) else names)))
 
 
 def _study(path: FilePath, stored: Table, request: Request) -> Study:

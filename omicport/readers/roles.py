@@ -12,7 +12,7 @@ import pandas as pd
 
 from omicport.readers import vocabulary
 from omicport.readers.tables.cells import known, stands_for_number
-from omicport.readers.tables.table import Notes, Request, Table
+from omicport.readers.tables.table import Notes, Request, Table, names_of
 from omicport_core.errors import InputError, counted, listed
 from omicport_core.labelled import Flags, Floats, Integers
 from omicport_core.names import match_names, nearest_names
@@ -73,8 +73,9 @@ def _set_aside(table: Table, request: Request, transposed: bool) -> tuple[Flags,
         rows |= _named(samples, vocabulary.ABOUT_FEATURES)
         if any(map(vocabulary.CHROMOSOME.fullmatch, samples)):  # otherwise "start" and "end" may be time points
             rows |= _named(samples, vocabulary.POSITION)
-    for name in request.annotations[match_names(request.annotations, pd.Index(list(table.rows.notes))) < 0]:
-        columns |= _called(name, features)
+    for name in request.annotations:
+        if not _called(name, names_of(table.rows.notes)).any():
+            columns |= _called(name, features)
     for name in request.exclude:
         if not (excluded := _called(name, features)).any() and (among_samples := _called(name, samples)).any():
             rows |= among_samples
@@ -91,7 +92,10 @@ def annotations_of(table: Table, columns: Flags, rows: Flags, asked: pd.Index) -
         for name, cells in table.rows.notes.items()
         if name and (name != table.rows.title or name in asked)
     ]
-    positions = np.flatnonzero(columns & (table.columns.names != ""))
+    positions = np.flatnonzero(columns)
+    positions = positions[table.columns.names.to_numpy()[positions] != ""]
+    if not (notes or len(positions) or len(asked)):
+        return pd.DataFrame(np.empty((rows.sum(), 0)), columns=pd.Index([], dtype=str))
     cells, words = table.values[:, positions].astype(object), table.words[np.isin(table.words.columns, positions)]
     cells[words.rows, np.searchsorted(positions, words.columns)] = words.texts
     notes += zip(table.columns.names[positions], cells.T, strict=True)
@@ -140,21 +144,22 @@ def _fill(lines: Integers, measured: Flags) -> Floats:
 def _by_name(names: pd.Index) -> Flags:
     flags = _named(names, vocabulary.NEVER_MEASURED)
     for position in reversed(range(len(names))):  # totals come last
-        if names[position] and not vocabulary.SUMMARY.fullmatch(names[position]):
+        if vocabulary.SUMMARY.fullmatch(names[position]):
+            flags[position:] = names[position:] != ""
+        elif names[position] and not vocabulary.SPREAD.fullmatch(names[position]):
             break
-        flags[position] = bool(names[position])
     return flags
 
 
 def _blank(table: Table) -> Flags:
     """The columns that have neither a name nor a number."""
-    flags = table.columns.names == ""
+    flags = table.columns.names.to_numpy() == ""
     flags[flags] = np.isnan(table.values[:, flags]).all(axis=0)
     return flags
 
 
 def _named(names: pd.Index, pattern: re.Pattern[str]) -> Flags:
-    return np.fromiter(map(bool, map(pattern.fullmatch, names.tolist())), dtype=bool, count=len(names))
+    return np.fromiter(map(pattern.fullmatch, names.tolist()), dtype=bool, count=len(names))
 
 
 def _called(name: str, names: pd.Index) -> Flags:

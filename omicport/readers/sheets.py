@@ -7,7 +7,7 @@ import pandas as pd
 
 from omicport.readers.formats import excel
 from omicport.readers.opening import FilePath, Source, opened
-from omicport.readers.tables.cells import text_of
+from omicport.readers.tables.cells import texts_of
 from omicport.readers.tables.header import find_header, is_filler
 from omicport.readers.tables.table import choose
 from omicport.readers.tables.text import Row, TextFile
@@ -68,6 +68,6 @@ def _soft_rows(text: TextFile) -> Iterator[Row]:
 def _texts(source: Source, rows: Iterator[Row]) -> Iterator[tuple[int, list[str]]]:
     for line, cells in rows:
         if not is_filler(cells):
-            texts = [text_of(cell) for cell in cells]
+            texts = texts_of(cells)
             source.hold(_BYTES_PER_CELL * len(texts) + sum(map(len, texts)), copies=1.5)
             yield line, texts

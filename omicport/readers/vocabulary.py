@@ -1,6 +1,7 @@
 """What people call the rows and columns that are not measurements. Patterns are for ``fullmatch``."""
 
 import re
+from collections.abc import Collection, Iterable
 
 
 def _names(pattern: str) -> re.Pattern[str]:
@@ -12,7 +13,7 @@ _ID = "(ids?|names?|no|nr|number|code|barcode)"
 _FEATURE = "(gene|feature|probe|probe set|transcript|mirna|mir|protein|target|assay|hugo|hgnc|entrez|entrez gene)"
 
 SAMPLE_IDS = _names(f"#? samples?( {_ID})?")
-FEATURE_IDS = _names(f"#? {_FEATURE}s?( ({_ID}|symbols?))?|id ref|symbol|ensembl.*")
+FEATURE_IDS = _names(f"#? {_FEATURE}s?( (stable )?({_ID}|symbols?))?|(id|hybridization) ref|symbol|ensembl.*")
 ANY_IDS = _names(f"{SAMPLE_IDS.pattern}|{FEATURE_IDS.pattern}|#? {_ID}|(patient|subject|donor|specimen)( {_ID})?")
 SYMBOLS = [  # the likeliest first
     _names(name)
@@ -32,16 +33,22 @@ NEVER_MEASURED = _names(
     f"(sample|patient|subject|donor|specimen) {_ID}|notes?|remarks?|comments?|description"
     "|__(no_feature|ambiguous|too_low_aqual|not_aligned|alignment_not_unique)"  # HTSeq's tallies
     "|n_(unmapped|multimapping|nofeature|ambiguous)"  # STAR's
+    r"|unnamed: 0(\.\d+)?|[ge]weight"  # row numbers that pandas saved twice, and Cluster's weights
 )
-SUMMARY = _names("(grand )?totals?:?|sum|mean|average|median")
+SUMMARY = _names("(grand )?totals?:?|sum|mean|average|avg|median")
+SPREAD = _names("min|max|sd|sem|cv|std|std? dev|standard deviation")  # genes too, unless they follow a summary
 CHROMOSOME = _names("#?(chr|chrom|chromosome(/scaffold)?( name)?|seqnames?)")
 START = _names("((gene|tx|chrom) )?start( (position|\\(bp\\)))?|pos|position")
 END = _names(r"((gene|tx|chrom) )?(end|stop)( (position|\(bp\)))?")
 CYTOBAND = _names("cytoband|(karyotype )?band")
 ABOUT_FEATURES = _names(
-    f"{FEATURE_IDS.pattern}|{CHROMOSOME.pattern}|strand|((gene|effective|eff) )?length|width|gc( content)?|gweight"
+    f"{FEATURE_IDS.pattern}|{CHROMOSOME.pattern}|strand|((gene|transcript|exon|effective|eff) )?length|width|copies"
+    "|(gene % )?gc( content)?|ncbi gene.*|.*detection p val(ue)?"
+    "|base mean|log2? (fc|fold change)|lfc se|stat|log cpm|ave expr|(adj )?p val(ue)?|p adj|fdr"  # of a test
 )
 POSITION = _names(f"{START.pattern}|{END.pattern}")
+QPCR_TARGET = _names("(target|detector|assay|gene)( name)?")
+QPCR_CYCLE = _names(r"(mean )?(c[tqp\u0442]|c\(t\)|crt)( mean)?")  # Applied Biosystems' t is Cyrillic
 COVARIATE = _names(
     "(age|sex|gender|bmi|weight|height|batch|plate|run|site|cent(er|re)|stage|grade|class|label|group|status|outcome"
     r"|case|diagnosis|disease|condition|treatment|response|event|time|survival|follow up|dose|smok(er|ing)|year"
@@ -55,6 +62,11 @@ _DATE = re.compile(
     rf"\d\d?[-. /]+{_MONTH}([-. /]\d+)?|{_MONTH}-\d\d|\d{{4}}-\d\d-\d\d( 00:00:00)?|\d\d?[/.]\d\d?[/.]\d{{4}}",
     re.IGNORECASE,
 )
+
+
+def first_match(patterns: Iterable[re.Pattern[str]], names: Collection[str]) -> str | None:
+    """The first name that fits the earliest pattern that any fits."""
+    return next((name for pattern in patterns for name in filter(pattern.fullmatch, names)), None)
 
 
 def dates_among(genes: list[str]) -> list[str]:

@@ -44,6 +44,9 @@ SAVED = {
     "comments": lambda study: "# a, b, c, d, e, f\n#made today\n" + plain(study) + "# end\n",
     "hash in the corner": lambda study: "#" + plain(study),
     "group names above": lambda study: "Details,Values,,,,\n" + plain(study),
+    "commented header": lambda study: "# " + plain(study),
+    "saved twice": lambda study: study.reset_index(names="Unnamed: 0").reset_index(names="Unnamed: 0.1").to_csv(),
+    "mean and spread": lambda study: plain(study) + "".join(f"{name},1,2,3,4,5\n" for name in ("Mean", "SD", "Max")),
     "blank rows": lambda study: plain(study).replace("\n", "\n\n") + ",,,,,\n",
     "trailing separators": lambda study: plain(study).replace("\n", ",\n"),
     "trailing separators below": lambda study: plain(study).replace("\n", ",\n").replace(",\n", "\n", 1),
@@ -85,6 +88,15 @@ def test_number_spellings(save, text, values):
     assert read_matrix(save(text)).by_sample.to_numpy().tolist() == [values]
 
 
+@pytest.mark.parametrize("whole_rows", [300, 100_000])
+def test_the_mark_may_show_only_far_down(save, whole_rows):
+    start = "id;a;b\n" + "".join(f"s{row};0;100\n" for row in range(whole_rows)) + "y;1.234;1\n"
+    assert read_matrix(save(start + "z;2,5;1\n")).by_sample["a"].tolist()[-2:] == [1234, 2.5]
+    assert read_matrix(save(start + "z;2.5;1\n")).by_sample["a"].tolist()[-2:] == [1.234, 2.5]
+    with pytest.raises(InputError, match=r"'1\.234' could be a decimal mark"):
+        read_matrix(save(start))
+
+
 @pytest.mark.parametrize("text", ['"S1"\n"g1" 5\n"g2" 6\n', ",S1\ng1,5\ng2,6\n", "Plate 2\ngene;S1\ng1;5,0\ng2;6,0\n"])
 def test_a_single_sample(save, text):
     assert read_matrix(save(text), convention="columns").by_feature.to_dict() == {"S1": {"g1": 5, "g2": 6}}
@@ -108,6 +120,11 @@ def test_names_with_separators_quotes_and_formulas(save):
         ("id,a,b\ns1,1,2\ns2,1_0,4\n", "row 's2', column 'a', '1_0'"),
         ('id,a,b\ns1,"1,234",2\ns2,3,4\n', "'1,234'.* decimal mark is unclear"),
         ("id;a;b\ns1;1.234;567\n", "'1.234' could be a decimal mark"),
+        ("id;a;b\ns1;1.234;12\ns2;2.000;700\ns3;1.235;100\n", "'1.234' could be a decimal mark"),
+        ("s1\ts2\nTP53\t1\t\nMYC\t2\t\n", "'s1' could head the first column or the second"),
+        ("id,a,b\ns1,####,2\ns2,####,4\n", "row 's1', column 'a', '####'"),
+        ("Xist,5,60\nActb,7,8\n", "Add a header row"),
+        ("Well,Target,Sample,Cq Mean\nA1,miR-1,s1,21.5\n", "row per well"),
         ("id\ta\ns1\t1.234\ns2\t567\n", "'1.234' could be a decimal mark"),
         ("id;a;b\ns1;1,5;2,5\ns2;3.5;4\n", "row 's2', column 'a', '3.5'"),
         ("TP53,12,0\nMYC,3,4\n", "Line 1 holds numbers where the column names should be"),

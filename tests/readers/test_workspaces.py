@@ -25,6 +25,8 @@ FROM_OCTAVE = FROM_R.set_axis(["miR-1", "miR-2", "let-7a"], axis=1).assign(**{"m
         ("matrix.rds", {}),
         ("ascii.rds", {}),
         ("frame.rds", {}),
+        ("expression_set.rds", {}),
+        ("bioconductor.RData", {"select": "set"}),
         ("text_matrix.rds", {"annotations": ["class"]}),
         ("workspace.RData", {"select": "frame"}),
         ("workspace.RData", {"select": "study.counts"}),
@@ -43,6 +45,17 @@ def test_factors_flags_and_dates_are_annotations():
     }
 
 
+def test_an_expression_set_brings_its_annotations():
+    read = read_matrix(SAMPLES / "expression_set.rds", id_column="symbol")
+    assert read.annotations["class"].to_dict() == {"007": "case", "NA": "control"}
+    assert read.by_feature.index.tolist() == ["A", "B", "C"]
+
+
+def test_a_summarized_experiment_is_refused_with_its_conversion():
+    with pytest.raises(InputError, match=r"saveRDS\(SummarizedExperiment::assay\(x\)"):
+        read_matrix(SAMPLES / "bioconductor.RData", select="experiment")
+
+
 def test_a_matrix_without_names():
     expected = pd.DataFrame([[1, 3], [np.nan, 4]], ["1", "2"], ["Var1", "Var2"], dtype=float)
     assert_frame_equal(read_matrix(SAMPLES / "bare.rds").by_sample, expected)
@@ -53,7 +66,7 @@ def test_a_matrix_without_names():
     [
         ("workspace.RData", "'frame', 'study.counts'.*--select"),
         ("duplicates.rds", "duplicate feature names.*'miR-1'"),
-        ("expression_set.rds", r"ExpressionSet.*saveRDS\(Biobase::exprs\(x\)"),
+        ("bioconductor.RData", "'set', 'experiment', 'frame'.*--select"),
     ],
 )
 def test_r_refusals(name, message):

@@ -1,7 +1,5 @@
 """Telling the formats apart, by content: a file's extension is often wrong."""
 
-from dataclasses import replace
-
 from omicport.readers.formats import excel, gct, geo, h5ad, matlab, parquet, r
 from omicport.readers.opening import Source
 from omicport.readers.tables.grid import read_delimited
@@ -28,6 +26,4 @@ def read_table(source: Source, request: Request) -> Table:
         return geo.read_series(text, request)
     if text.upcoming(1) == [first] and first.split()[:1] in (["#1.2"], ["#1.3"]):
         return gct.read_gct(text, request)
-    if first.startswith("# Program:featureCounts"):
-        return replace(read_delimited(text, "\t", request), samples_in="columns")
     return read_delimited(text, text.find_separator(), request)

@@ -9,7 +9,7 @@ from omicport.extras import import_extra
 from omicport.readers.formats.hdf5 import require_room_for
 from omicport.readers.opening import Source, reading, require_room
 from omicport.readers.tables.table import Axis, Request, Table, choose, names_of
-from omicport_core.errors import InputError, listed
+from omicport_core.errors import InputError
 
 
 def read_h5ad(source: Source, request: Request) -> Table:
@@ -28,12 +28,8 @@ def read_h5ad(source: Source, request: Request) -> Table:
             matrix.check_format()  # toarray() trusts the indices
             matrix = matrix.astype(np.float64, copy=False).toarray()
         values = np.asarray(matrix, dtype=np.float64).reshape(len(samples), len(features))
-        return Table(values, _axis(samples, None), _axis(features, request.id_column), samples_in="rows", part=part)
+        return Table(values, _axis(samples), _axis(features).named_by(request.id_column), samples_in="rows", part=part)
 
 
-def _axis(frame: pd.DataFrame, id_column: str | None) -> Axis:
-    """``id_column`` names the features by a column of ``var``, such as their symbols."""
-    if id_column is not None and id_column not in frame:
-        raise InputError(f"Its var has no column {id_column!r}. Give --id-column one of {listed(frame.columns, 20)}.")
-    names = frame.index if id_column is None else frame[id_column]
-    return Axis(names_of(names), notes={name: cells.to_numpy() for name, cells in frame.items()})
+def _axis(frame: pd.DataFrame) -> Axis:
+    return Axis(names_of(frame.index), notes={name: cells.to_numpy() for name, cells in frame.items()})

@@ -17,9 +17,9 @@ MAGIC = (*WORKSPACE_MAGIC, b"X\n\0\0\0", b"B\n\2\0\0\0", b"B\n\3\0\0\0", b"A\n2\
 
 _COPIES = 4  # that rdata holds at once
 _TO_MATRIX = {
-    "ExpressionSet": "Biobase::exprs(x)",
     "SummarizedExperiment": "SummarizedExperiment::assay(x)",
     "DESeqDataSet": "DESeq2::counts(x)",
+    "gCMatrix": "Matrix::as.matrix(x)",
     "SingleCellExperiment": "as.matrix(SummarizedExperiment::assay(x))",
     "Seurat": "as.matrix(Seurat::GetAssayData(x))",
 }
@@ -67,8 +67,8 @@ def read_r(source: Source, request: Request) -> Table:
     with reading(source.path, "an R file"):
         variables = _pairs(root) if root.info.type.name == "LIST" else {"": root}
         found = dict(pair for name, node in variables.items() for pair in _tables(name, node))
-        plain = {name: node for name, node in found.items() if node.info.type.name != "S4"}
-        part, node = choose(plain if plain and request.select is None else found, request.select, "variable")
+        likely = {name: node for name, node in found.items() if _holds_values(node)}
+        part, node = choose(likely if likely and request.select is None else found, request.select, "variable")
         return replace(_table(node, request), part="" if node is root else part)
 
 
@@ -85,12 +85,22 @@ def _tables(name: str, node: Any) -> Iterator[tuple[str, Any]]:
             yield from _tables(f"{name}.{key}" if name else str(key), child)
 
 
+def _holds_values(node: Any) -> bool:
+    """A study that must be converted still counts, or the table of patients beside it would be read in its place."""
+    return node.info.type.name != "S4" or _class_of(node).endswith(("ExpressionSet", *_TO_MATRIX))
+
+
+def _class_of(node: Any) -> str:
+    return _strings(_pairs(node.attributes).get("class"))[0] or ""
+
+
 def _table(node: Any, request: Request) -> Table:
     attributes = _pairs(node.attributes)
     if node.info.type.name == "S4":
-        kind = _strings(attributes.get("class"))[0] or ""
+        if (kind := _class_of(node)) == "ExpressionSet":
+            return _expression_set(attributes, request)
         matrix = next((call for name, call in _TO_MATRIX.items() if kind.endswith(name)), "as.matrix(x)")
-        raise InputError(f'It holds an object of class {kind}. In R, save its values: saveRDS({matrix}, "matrix.rds")')
+        raise InputError(f'It holds an object of class {kind}. In R, load it as x, then: saveRDS({matrix}, "m.rds")')
     if node.info.type.name == "VEC":
         names, columns = names_of(_strings(attributes["names"])), [_vector(column) for column in node.value]
         if uneven := [name for name, column in zip(names, columns, strict=True) if len(column) != len(columns[0])]:
@@ -105,6 +115,28 @@ def _table(node: Any, request: Request) -> Table:
     if names.empty:
         raise InputError("It holds a matrix of text with no column names. In R, set colnames(x) and save it again.")
     return from_columns(names, list(values.T), request, rows)
+
+
+def _expression_set(slots: dict[str, Any], request: Request) -> Table:
+    """``exprs``, with ``fData`` and ``pData`` as notes."""
+
+    def described(axis: Axis, slot: str) -> Axis:
+        frame = _pairs(slots[slot].attributes)["data"]
+        names = names_of(_strings(_pairs(frame.attributes).get("names")))
+        return replace(axis, notes=dict(zip(names, map(_vector, frame.value), strict=True)))
+
+    table = _table(_members(slots["assayData"])["exprs"], request)
+    features = described(table.rows, "featureData").named_by(request.id_column)
+    return Table(table.values, features, described(table.columns, "phenoData"), samples_in="columns")
+
+
+def _members(node: Any) -> dict[Any, Any]:
+    """What a named list or an environment holds."""
+    node = node.referenced_object or node
+    if node.info.type.name == "VEC":
+        return dict(zip(_strings(_pairs(node.attributes)["names"]), node.value, strict=True))
+    chains = [node.value.frame, *(node.value.hash_table.value or ())]
+    return {name: member for chain in chains for name, member in _pairs(chain).items()}
 
 
 def _vector(node: Any) -> Column:

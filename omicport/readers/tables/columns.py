@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from omicport.readers.tables.cells import find_mark, text_of
+from omicport.readers.tables.cells import shown_mark, texts_of
 from omicport.readers.tables.ids import rows_of, text_columns
 from omicport.readers.tables.table import Axis, Request, Table, Words, settle
 
@@ -20,9 +20,9 @@ def from_columns(
     """``row_names`` count as they do in a CSV file, where they are a first column with no name."""
     if len(row_names):
         names, columns = names.insert(0, ""), [np.asarray(row_names), *columns]
-    ids, notes = text_columns(names, lambda column: [text_of(cell) for cell in columns[column][:200]], request)
+    ids, notes = text_columns(names, lambda column: texts_of(columns[column][:200]), request)
     texts = {
-        position: np.array([text_of(cell) for cell in column], dtype=object)
+        position: np.array(texts_of(column), dtype=object)
         for position, column in enumerate(columns)
         if column.dtype.kind not in "iuf" and position not in notes
     }
@@ -40,5 +40,5 @@ def from_columns(
             values[:, target] = columns[position]
     cells = np.array([texts[kept[target]] for target in worded], dtype=object).ravel()
     places = np.tile(np.arange(height), len(worded)), np.repeat(np.array(worded, dtype=np.intp), height)
-    words = settle(values, Words(*places, cells), find_mark([cells]))
+    words = settle(values, Words(*places, cells), shown_mark(cells))
     return Table(values, rows_of(names, {column: columns[column] for column in notes}, ids), Axis(names[kept]), words)

@@ -6,7 +6,7 @@ from itertools import compress
 
 import numpy as np
 
-from omicport.readers.tables.cells import find_mark, text_of
+from omicport.readers.tables.cells import find_mark, refuse_unclear_marks, shown_mark, text_of
 from omicport.readers.tables.header import Header, find_header, is_filler, refuse_data_as_header
 from omicport.readers.tables.ids import rows_of, text_columns
 from omicport.readers.tables.table import Axis, Request, Table, Words, settle
@@ -14,8 +14,8 @@ from omicport.readers.tables.text import Row, TextFile
 from omicport_core.errors import InputError, counted
 
 _TEXT_OVERHEAD = 80  # bytes that a cell kept as text takes, beyond its letters
-# What float() would accept and a table does not mean is spoiled, and so left to be judged as text.
-_FOR_FLOAT = {".": str.maketrans("_", "?"), ",": str.maketrans("_.,", "??.")}
+# What float() would accept and a table may not mean is spoiled, and so left to be judged as text.
+_FOR_FLOAT = {".": str.maketrans("_", "?"), ",": str.maketrans("_.,", "??."), None: str.maketrans("_.", "??")}
 
 
 class Grid:
@@ -60,7 +60,7 @@ class Grid:
         """Add many lines at once if all are plain, and return how many."""
         from omicport.readers.tables.scanner import scan
 
-        if not self._separator or not (scanned := scan(chunk, self._separator, self._mark or ".", self._numeric)):
+        if not self._separator or not (scanned := scan(chunk, self._separator, self._mark, self._numeric)):
             return 0
         values, places, texts = scanned
         is_word, cells = self._numeric[places[:, 1]], np.array(texts, dtype=object)
@@ -73,6 +73,8 @@ class Grid:
         return len(values)
 
     def table(self) -> Table:
+        if self._mark is None and self._separator not in (None, ","):
+            refuse_unclear_marks(self._spellings.values())
         names, step = self._header.names, len(self._text_columns)
         values = np.frombuffer(self._values).reshape(self._rows, len(names) - step)
         rows, columns = np.divmod(np.frombuffer(self._word_places, np.int64), max(values.shape[1], 1))
@@ -84,8 +86,8 @@ class Grid:
         if self._separator is None:
             return map(float.__float__, cells)
         joined = "\0".join(cells)
-        if self._mark == "," or "_" in joined:
-            cells = joined.translate(_FOR_FLOAT[self._mark or "."]).split("\0")[: len(cells)]
+        if self._mark == "," or "_" in joined or (self._mark is None and "." in joined):
+            cells = joined.translate(_FOR_FLOAT[self._mark]).split("\0")[: len(cells)]
         return map(float, cells)
 
     def _add_notes(self, cells: list) -> None:
@@ -97,6 +99,7 @@ class Grid:
         for cell in map(str, cells) if self._separator else map(text_of, cells):
             if cell not in self._spellings:
                 self._spellings[cell] = text_of(cell)
+                self._mark = self._mark or shown_mark([cell])
             self._letters += len(cell)
             self._words.append(self._spellings[cell])
 

@@ -7,7 +7,7 @@ from statistics import mode
 import pandas as pd
 
 from omicport.readers import vocabulary
-from omicport.readers.tables.cells import is_number, text_of
+from omicport.readers.tables.cells import is_number, text_of, texts_of
 from omicport.readers.tables.table import Request, names_of
 from omicport.readers.tables.text import Row
 from omicport_core.errors import InputError, listed
@@ -25,7 +25,7 @@ class Header:
 
     def sample(self, column: int) -> list[str]:
         """The first cells of a column."""
-        return [text_of(cells[column]) for _, cells in self.first_rows if column < len(cells)]
+        return texts_of(cells[column] for _, cells in self.first_rows if column < len(cells))
 
 
 def is_filler(cells: list) -> bool:
@@ -54,22 +54,24 @@ def find_header(rows: Iterator[Row]) -> Header:
     if position and usual_length == 2 and len(head[position - 1][1]) == 1 and is_number(text_of(head[position][1][1])):
         position -= 1  # R's header for a single column, which looks like a title
     (line, names), below = head[position], head[position + 1 :]
-    if usual_length == len(names) + 1 and any(text_of(cells[-1]) for _, cells in below if len(cells) == usual_length):
-        names = ["", *names]  # R's write.table gives the row names no header
+    if usual_length == len(names) + 1:
+        if any(text_of(cells[-1]) for _, cells in below if len(cells) == usual_length):
+            names = ["", *names]  # R's write.table gives the row names no header
+        elif not _heads_ids(corner := text_of(names[0])):
+            raise InputError(
+                f"Its rows have one cell more than the header on line {line:,}, and it is blank, so {corner[:60]!r} "
+                "could head the first column or the second. Begin the header with 'id' for the column of names."
+            )
     return Header(line, names_of(names), below)
 
 
 def refuse_data_as_header(header: Header, request: Request) -> None:
     """Samples may be numbered, but "TP53, 12, 0, 7" or "s1, 0.31, 2.5, case" is a row of data."""
     corner, *rest = header.names[:50]
-    if (
-        vocabulary.ANY_IDS.fullmatch(corner)
-        or vocabulary.ROW_NUMBERS.fullmatch(corner)
-        or corner in request.annotations
-    ):
+    if _heads_ids(corner) or corner in request.annotations:
         return
     numbers = list(filter(is_number, rest))
-    numbered = len(set(numbers)) == len(numbers) and all(map(str.isdigit, numbers))
+    numbered = numbers == [str(number + 1) for number in range(len(numbers))]
     if 2 * len(numbers) > len(rest) and (not numbered or corner.isupper() or any(map(str.isdigit, corner))):
         raise InputError(
             f"Line {header.line:,} holds numbers where the column names should be ({listed(header.names, 3)}). "
@@ -77,9 +79,15 @@ def refuse_data_as_header(header: Header, request: Request) -> None:
         )
 
 
+def _heads_ids(name: str) -> bool:
+    return bool(vocabulary.ANY_IDS.fullmatch(name) or vocabulary.ROW_NUMBERS.fullmatch(name))
+
+
 def _is_comment(cells: list, usual_length: int) -> bool:
-    """Tell "# made by A, B and C" from the header "#gene,A,B"."""
-    first = text_of(cells[0])
-    return first.startswith(("# ", "##")) or (
-        first.startswith("#") and len(cells) != usual_length and not first[1:2].isdigit()
-    )
+    """Tell "# made by A, B and C" from the header "# gene,A,B" and from the sample "# 1,0.5,2"."""
+    if not (first := text_of(cells[0])).startswith("#"):
+        return False
+    if len(cells) != usual_length:
+        return not first[1:2].isdigit()
+    rest = texts_of(cells[1:])
+    return first.startswith(("# ", "##")) and not _heads_ids(first) and 2 * sum(map(is_number, rest)) <= len(rest)

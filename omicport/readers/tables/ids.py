@@ -14,7 +14,6 @@ from omicport_core.names import match_names
 Sample = Callable[[int], list[str]]  # the first cells of a column
 
 _ZERO_PADDED = re.compile(r"0\d+")
-_TARGET, _CYCLE = r"(target|detector|assay|gene)( name)?", r"c[tq\u0442]|c\(t\)|crt"
 
 
 def text_columns(names: pd.Index, sample: Sample, request: Request, leading: int = 0) -> tuple[int | None, list[int]]:
@@ -22,18 +21,18 @@ def text_columns(names: pd.Index, sample: Sample, request: Request, leading: int
 
     A format may declare its ``leading`` columns to be the ids and annotations.
     """
-    _refuse_wells(names)
+    _refuse_wells(names.tolist())
     asked = {int(column) for column in match_names(request.annotations, names) if column >= 0}
-    ids = 0 if leading and request.id_column is None else _id_column(names, sample, request, asked)
+    ids = 0 if leading and request.id_column is None else _id_column(names.tolist(), sample, request, asked)
     asked.update(range(len(names))[:leading])
     if len(names) and _numbers_rows(names[0], sample(0)):
         asked.add(0)
     return ids, sorted(asked if ids is None else {ids, *asked})
 
 
-def _id_column(names: pd.Index, sample: Sample, request: Request, asked: set[int]) -> int | None:
+def _id_column(names: list[str], sample: Sample, request: Request, asked: set[int]) -> int | None:
     if request.id_column is not None:
-        if (column := match_names(pd.Index([request.id_column]), names)[0]) < 0:
+        if (column := match_names(pd.Index([request.id_column]), pd.Index(names))[0]) < 0:
             raise InputError(f"It has no single column {request.id_column!r}. Give --id-column one of {listed(names)}.")
         return int(column)
     # Ids lie at one end of a table, among any other annotations.
@@ -77,11 +76,14 @@ def _holds_ids(name: str, cells: list[str], request: Request) -> bool:
 
 
 def _is_note(name: str) -> bool:
-    return bool(vocabulary.COVARIATE.fullmatch(name) or vocabulary.NEVER_MEASURED.fullmatch(name))
+    is_note = vocabulary.COVARIATE.fullmatch(name) or vocabulary.NEVER_MEASURED.fullmatch(name)
+    return bool(is_note) and not vocabulary.ROW_NUMBERS.fullmatch(name)  # "X" may be the row names of an earlier save
 
 
 def _are_names(cells: list[str]) -> bool:
-    """Mostly distinct words: a few repeats are an error to report, but many make a class."""
+    """Codes like 007, or mostly distinct words: a few repeats are an error to report, but many make a class."""
+    if _all_differ(cells) and any(map(_ZERO_PADDED.fullmatch, cells)):
+        return True
     words = {cell for cell in cells if cell.casefold() not in MISSING and not stands_for_number(cell)}
     return 2 * len(words) > len(cells)
 
@@ -96,12 +98,12 @@ def _numbers_rows(name: str, cells: list[str]) -> bool:
     return numbers and bool(vocabulary.ROW_NUMBERS.fullmatch(name))
 
 
-def _refuse_wells(names: pd.Index) -> None:
+def _refuse_wells(names: list[str]) -> None:
     if len(names) > 100:
         return
     target, cycle, sample = (
-        next((name for name in names if re.fullmatch(pattern, name, re.IGNORECASE)), None)
-        for pattern in (_TARGET, _CYCLE, vocabulary.SAMPLE_IDS.pattern)
+        vocabulary.first_match([pattern], names)
+        for pattern in (vocabulary.QPCR_TARGET, vocabulary.QPCR_CYCLE, vocabulary.SAMPLE_IDS)
     )
     if target and cycle and sample:
         raise InputError(

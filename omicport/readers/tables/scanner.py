@@ -1,6 +1,10 @@
 """The plain lines of a large table, split and converted in one compiled sweep.
 
 It takes only what it is sure of. The cells that it leaves go to ``float``, and the chunks to ``csv``.
+
+No library call does this job. ``numpy.loadtxt`` stops at the first "NA" or word, and is slow on 17 digits.
+``pandas.read_csv`` is slow where columns are many and, before 3.1, whenever it must round correctly. The methods load
+numba anyway, so its start-up adds nothing to a command, and a small file never gets here.
 """
 
 from fractions import Fraction
@@ -21,7 +25,7 @@ _POWERS = np.array([(float(power), float(power - Fraction(float(power)))) for po
 
 
 def scan(
-    chunk: str, separator: str, mark: str, numeric: NDArray[np.bool_]
+    chunk: str, separator: str, mark: str | None, numeric: NDArray[np.bool_]
 ) -> tuple[Floats, Integers, list[str]] | None:
     """Read whole lines, or return None if one is not a plain row of ``len(numeric)`` cells.
 
@@ -31,7 +35,8 @@ def scan(
     most_rows = len(text) // len(numeric) + 1
     values = np.empty((most_rows, np.count_nonzero(numeric)))
     left = np.empty((len(text), 4), dtype=np.int32)
-    rows, count = _sweep(np.frombuffer(text, np.uint8), ord(separator), ord(mark), numeric, values.ravel(), left)
+    point = ord(mark) if mark else -1  # until the mark is known, only whole numbers are sure
+    rows, count = _sweep(np.frombuffer(text, np.uint8), ord(separator), point, numeric, values.ravel(), left)
     if not rows:
         return None
     spans = zip(left[:count, 2].tolist(), left[:count, 3].tolist(), strict=True)

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from omicport.readers.tables.cells import number_in, text_of
+from omicport.readers.tables.cells import number_in, texts_of
 from omicport_core.errors import InputError, listed
 from omicport_core.labelled import Flags, Floats, Integers
 
@@ -20,7 +20,7 @@ Candidate = TypeVar("Candidate")
 
 def names_of(cells: Iterable[object]) -> pd.Index:
     """Cells of any type as an index of text."""
-    return pd.Index([text_of(cell) for cell in cells], dtype=object)
+    return pd.Index(np.array(texts_of(cells), dtype=object), dtype=object, copy=False)
 
 
 @dataclass(frozen=True)
@@ -56,6 +56,16 @@ class Axis:
     names: pd.Index = field(default_factory=lambda: names_of(()))
     title: str = ""
     notes: Mapping[str, Notes] = field(default_factory=dict)
+
+    def named_by(self, id_column: str | None) -> "Axis":
+        """Features under the names in one of their notes, such as their symbols."""
+        if id_column is None:
+            return self
+        if id_column not in self.notes:
+            raise InputError(
+                f"Its features have no column {id_column!r}. Give --id-column one of {listed(self.notes, 20)}."
+            )
+        return replace(self, names=names_of(self.notes[id_column]))
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,5 @@
 # Writes the R samples beside this script. Run it in this folder: Rscript make.R
+# It needs Bioconductor's Biobase and SummarizedExperiment.
 m <- matrix(c(1.5, 2, NA, 4, 5, 6), 2, dimnames = list(c("007", "NA"), c("miR-1", "miR-2", "µ")))
 frame <- data.frame(m, check.names = FALSE)
 saveRDS(m, "matrix.rds", compress = "xz")
@@ -16,6 +17,11 @@ saveRDS(
 fit <- function(x) x + 1
 study <- list(counts = m, genes = 1:3)
 save(frame, study, fit, file = "workspace.RData")
-setClass("ExpressionSet", representation(assayData = "environment"))
-saveRDS(new("ExpressionSet", assayData = list2env(list(exprs = m))), "expression_set.rds")
+set <- Biobase::ExpressionSet(t(m))
+set$class <- factor(c("case", "control"))
+Biobase::fData(set)$symbol <- c("A", "B", "C")
+saveRDS(set, "expression_set.rds")
+experiment <- SummarizedExperiment::SummarizedExperiment(list(counts = t(m)))
+Biobase::storageMode(set) <- "list"
+save(set, experiment, frame, file = "bioconductor.RData")
 saveRDS(1:2e9, "long_sequence.rds")
