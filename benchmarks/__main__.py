@@ -1,12 +1,16 @@
-"""Run every ``bench_*.py`` module's ``rows(quick)`` and print one Markdown table."""
+"""Run every ``bench_*.py`` module's ``rows(quick)`` and print a Markdown table for each."""
 
 import argparse
+import os
+import subprocess
+import sys
 from importlib import import_module
 from pathlib import Path
 
 from benchmarks.harness import Row
 
 SUITES = sorted(path.stem.removeprefix("bench_") for path in Path(__file__).parent.glob("bench_*.py"))
+_BLAS_OVERRIDES = ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
 
 
 def duration(seconds: float) -> str:
@@ -27,15 +31,28 @@ def line(row: Row) -> str:
     return f"| {' | '.join(cells)} |"
 
 
+def print_suite(suite: str, quick: bool) -> None:
+    print(f"\n### {suite}\n\n| Job | Data | Time | Baseline | Ratio | Peak memory |\n|---|---|--:|---|--:|--:|")
+    for row in import_module(f"benchmarks.bench_{suite}").rows(quick):
+        print(line(row), flush=True)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("suites", nargs="*", help=f"any of {', '.join(SUITES)}; all by default")
     parser.add_argument("--quick", action="store_true", help="small sizes only")
+    parser.add_argument("--here", action="store_true", help=argparse.SUPPRESS)
     arguments = parser.parse_args()
+    if unknown := set(arguments.suites) - set(SUITES):
+        parser.error(f"there is no suite {unknown.pop()!r}")
+    if arguments.here:
+        print_suite(*arguments.suites, arguments.quick)
+        return
+    # A process for each, so that none inherits another's memory, or R. A forced BLAS kernel would slow the baselines.
+    environment = {name: value for name, value in os.environ.items() if name not in _BLAS_OVERRIDES}
     for suite in arguments.suites or SUITES:
-        print(f"\n### {suite}\n\n| Job | Data | Time | Baseline | Ratio | Peak memory |\n|---|---|--:|---|--:|--:|")
-        for row in import_module(f"benchmarks.bench_{suite}").rows(arguments.quick):
-            print(line(row), flush=True)
+        command = [sys.executable, "-m", "benchmarks", suite, "--here", *["--quick"] * arguments.quick]
+        subprocess.run(command, env=environment, check=True)
 
 
 if __name__ == "__main__":
