@@ -3,7 +3,6 @@
 import os
 import subprocess
 import sys
-import threading
 import time
 import tracemalloc
 from collections.abc import Callable
@@ -55,28 +54,17 @@ def call_cost(call: Callable[[], object]) -> Cost:
     """Time a call, then trace its memory apart, since tracing slows it."""
     if (best := seconds(call)) > _ENOUGH_SECONDS / 2 and best < 10:
         best = min(best, seconds(call))  # the first call may have loaded a kernel
+    return Cost(best, traced_call(call)[0].peak_bytes)
+
+
+def traced_call(call: Callable[[], Output]) -> tuple[Cost, Output]:
+    """One call, timed while its memory is traced, and its output."""
     tracemalloc.start()
+    start = time.perf_counter()
     output = call()
-    kept, peak = tracemalloc.get_traced_memory()
+    elapsed, (kept, peak) = time.perf_counter() - start, tracemalloc.get_traced_memory()
     tracemalloc.stop()
-    del output
-    return Cost(best, peak - kept)
-
-
-def long_call_cost(call: Callable[[], Output], output_bytes: Callable[[Output], int]) -> tuple[Cost, Output]:
-    """Time one call, and return its output too. Memory is the growth of the process, sampled meanwhile."""
-    process, finished, sizes = psutil.Process(), threading.Event(), []
-
-    def sample() -> None:
-        while not finished.wait(0.05):
-            sizes.append(process.memory_info().rss)
-
-    threading.Thread(target=sample, daemon=True).start()
-    before, start = process.memory_info().rss, time.perf_counter()
-    output = call()
-    elapsed = time.perf_counter() - start
-    finished.set()
-    return Cost(elapsed, max(max([before, *sizes]) - before - output_bytes(output), 0)), output
+    return Cost(elapsed, peak - kept), output
 
 
 def command_cost(*arguments: str | os.PathLike[str]) -> Cost:

@@ -6,6 +6,7 @@ from metafeatures.engine.iteration import Run, metagenes_of
 from metafeatures.information.blocks import Blocks
 from metafeatures.information.mutual import SplineInformation
 from metafeatures.information.splines import checked_splines
+from omicport_core.compiled import brief_kernel
 from omicport_core.labelled import Floats
 
 
@@ -41,13 +42,26 @@ class Correlation:
 
 def standardised(vectors: Floats) -> Floats:
     """Rows centred and scaled to length 1, so that a dot product is a correlation. A constant row becomes 0."""
-    # Going through [0, 1] makes a constant row exactly 0, and keeps squares from underflowing.
-    scaled = np.subtract(vectors, vectors.min(axis=1, keepdims=True), order="C")
-    spans = scaled.max(axis=1, keepdims=True)
-    scaled /= np.where(spans > 0, spans, 1)
-    scaled -= scaled.mean(axis=1, keepdims=True)
-    scaled /= np.where(spans > 0, np.linalg.norm(scaled, axis=1, keepdims=True), 1)
-    return scaled
+    result = np.array(vectors, dtype=np.float64, order="C")
+    _standardise(result)
+    return result
+
+
+@brief_kernel
+def _standardise(vectors: Floats) -> None:
+    for vector in vectors:
+        low = high = vector[0]
+        for value in vector:
+            low, high = min(low, value), max(high, value)
+        # Going through [0, 1] makes a constant row exactly 0, and keeps squares from underflowing.
+        span, mean, squares = (high - low) or 1.0, 0.0, 0.0
+        for sample in range(len(vector)):
+            vector[sample] = (vector[sample] - low) / span
+            mean += vector[sample] / len(vector)
+        for value in vector:
+            squares += (value - mean) ** 2
+        for sample in range(len(vector)):
+            vector[sample] = (vector[sample] - mean) / (squares**0.5 or 1.0)
 
 
 def _ranks(vectors: Floats) -> Floats:
