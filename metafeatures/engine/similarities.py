@@ -54,14 +54,13 @@ def _standardise(vectors: Floats) -> None:
         for value in vector:
             low, high = min(low, value), max(high, value)
         # Going through [0, 1] makes a constant row exactly 0, and keeps squares from underflowing.
-        span, mean, squares = (high - low) or 1.0, 0.0, 0.0
-        for sample in range(len(vector)):
-            vector[sample] = (vector[sample] - low) / span
-            mean += vector[sample] / len(vector)
+        vector -= low
+        vector /= (high - low) or 1.0
+        vector -= vector.mean()
+        squares = 0.0
         for value in vector:
-            squares += (value - mean) ** 2
-        for sample in range(len(vector)):
-            vector[sample] = (vector[sample] - mean) / (squares**0.5 or 1.0)
+            squares += value * value
+        vector *= 1 / (squares**0.5 or 1.0)
 
 
 def _ranks(vectors: Floats) -> Floats:
