@@ -29,6 +29,7 @@ class _OLBPEstimator(BaseEstimator):
     _hp: Hyperparameters
 
     def _training_set(self, X: Any) -> Abundances:
+        self._by_name = isinstance(X, pd.DataFrame)
         if not has_column_names(X):
             return self._by_position(X, reset=True, ensure_min_features=2)
         abundances = as_abundances(X, "X")
@@ -42,7 +43,7 @@ class _OLBPEstimator(BaseEstimator):
     def _histograms(self, X: Any) -> Floats:
         check_is_fitted(self, "order_perm_")
         partial_panel, order = flag(self.partial_panel, "partial_panel"), self._order
-        if has_column_names(X) and hasattr(self, "feature_names_in_"):
+        if self._by_name and isinstance(X, pd.DataFrame):
             abundances = as_abundances(X, "X")
             if not abundances.features.equals(self._features):
                 order = matched_columns(self._features[order], self._hp.floor, abundances, partial_panel)

@@ -62,6 +62,13 @@ def test_columns_are_matched_by_name(X, y, kind, method):
         apply(X.iloc[:, :4])
 
 
+def test_columns_numbered_from_zero_are_matched_by_number(X, y):
+    numbered = X.set_axis(range(30), axis=1)
+    for training, test in ((numbered, numbered.iloc[:, ::-1]), (numbered.iloc[:, ::-1], numbered)):
+        classifier = InvOLBPClassifier().fit(training, y)
+        np.testing.assert_array_equal(classifier.decision_function(test), classifier.decision_function(training))
+
+
 def test_pipelines_searches_and_pandas_output(X, y, model):
     transformer = OLBPTransformer().set_output(transform="pandas")
     histograms = transformer.fit_transform(X)
