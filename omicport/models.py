@@ -12,12 +12,11 @@ from involbp.model import require_model
 from omicport.atomic import atomic_path
 from omicport.readers.formats.r import MAGIC, load_r
 from omicport.readers.opening import FilePath, opened, reading
-from omicport.stored import Fields
+from omicport.stored import Fields, write_rds
 from omicport_core.errors import InputError, listed
 
 _R_CLASS = "inv_olbp_model"
 _FORMAT, _VERSION = "omicport inv_olbp_model", 1
-_JSON_COPIES = 8
 
 
 def save_model(model: InvOLBPModel, path: FilePath) -> None:
@@ -56,7 +55,7 @@ def load_model(path: FilePath) -> InvOLBPModel:
             if not isinstance(fields, Fields):
                 raise InputError(f'It is not an {_R_CLASS}. In R, save the fit alone: saveRDS(model, "model.rds")')
         elif b"{" in source.start[:64]:
-            fields = Fields(json.loads(source.read(_JSON_COPIES)))
+            fields = Fields.from_json(source)
             fields.require_format(_FORMAT, _VERSION)
         else:
             raise InputError("It is not a model. Give the .json or .rds file that omicport or R's saveRDS wrote.")
@@ -101,8 +100,8 @@ def _write_json(model: InvOLBPModel, path: Path) -> None:
 
 
 def _write_rds(model: InvOLBPModel, path: Path) -> None:
-    import rdata
     from rdata.conversion.to_r import build_r_object
+    from rdata.parser import RObjectType
 
     if unwritable := [name for name in model.feature_universe if "\0" in name]:
         raise InputError(f"R's names cannot hold a NUL character, as {listed(unwritable)} does. Save it as .json.")
@@ -112,6 +111,6 @@ def _write_rds(model: InvOLBPModel, path: Path) -> None:
         # A symbol is spelled out where it is first converted and referred to after that, so keep the file's order.
         values = [converter.convert_to_r_object(value) for value in fields.values()]
         attributes = converter.convert_to_r_attributes({"names": np.array(list(fields)), "class": _R_CLASS})
-        return build_r_object(rdata.parser.RObjectType.VEC, value=values, is_object=True, attributes=attributes)
+        return build_r_object(RObjectType.VEC, value=values, is_object=True, attributes=attributes)
 
-    rdata.write_rds(path, model, constructor_dict={InvOLBPModel: classed_list})
+    write_rds(path, model, constructor_dict={InvOLBPModel: classed_list})

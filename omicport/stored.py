@@ -1,14 +1,21 @@
-"""The fields of a stored document, whether JSON, R or MATLAB wrote it, each checked as it is asked for."""
+"""Stored documents: their fields, whether JSON, R or MATLAB wrote them, each checked as it is asked for."""
 
+import gzip
+import io
+import json
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from omicport.readers.opening import Source
 from omicport_core.errors import InputError
 from omicport_core.labelled import Flags, Floats
+
+_JSON_COPIES = 8  # Python's objects, against their text
 
 
 @dataclass(frozen=True)
@@ -21,6 +28,10 @@ class Fields:
     def __post_init__(self) -> None:
         if not isinstance(self.content, Mapping):
             raise InputError(f"{self.place or 'It'} must hold named fields.")
+
+    @classmethod
+    def from_json(cls, source: Source) -> "Fields":
+        return cls(json.loads(source.read(_JSON_COPIES)))
 
     def __contains__(self, name: str) -> bool:
         return self.content.get(name) is not None
@@ -82,3 +93,13 @@ class Fields:
 
     def _where(self, name: str) -> str:
         return f"{self.place}.{name}" if self.place else name
+
+
+def write_rds(path: Path, document: Any, **conversion: Any) -> None:
+    """As ``rdata.write_rds``, which would compress every few bytes apart, and at gzip's slowest level."""
+    from rdata.conversion import convert_python_to_r_data
+    from rdata.unparser import unparse_fileobj
+
+    # With no name or time in the header, the same document gives the same bytes.
+    with path.open("wb") as file, io.BufferedWriter(gzip.GzipFile("", "wb", 1, file, mtime=0)) as packed:
+        unparse_fileobj(packed, convert_python_to_r_data(document, **conversion))

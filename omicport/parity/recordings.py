@@ -19,7 +19,7 @@ from omicport.parity.calls import METHODS, Arguments
 from omicport.readers.formats.matlab import load_mat
 from omicport.readers.formats.r import load_r
 from omicport.readers.opening import FilePath
-from omicport.stored import Fields
+from omicport.stored import Fields, write_rds
 from omicport_core.errors import InputError, listed
 from omicport_core.labelled import as_text, is_labelled
 
@@ -52,11 +52,9 @@ def read_recording(path: Path) -> Recording:
 
 
 def write_recording(recording: Recording, path: FilePath) -> None:
-    import rdata
-
     about = {"format": FORMAT, "version": VERSION, "method": recording.method, "recorded_by": recording.recorded_by}
     with atomic_path(path) as scratch:
-        rdata.write_rds(scratch, about | {"inputs": stored(recording.arguments), "outputs": recording.outputs.content})
+        write_rds(scratch, about | {"inputs": stored(recording.arguments), "outputs": recording.outputs.content})
 
 
 def stored(value: Any) -> Any:

@@ -1,6 +1,5 @@
 """Finding cases and recordings, and replaying each."""
 
-import json
 import os
 from collections.abc import Callable, Iterable
 from dataclasses import replace
@@ -20,8 +19,6 @@ from omicport.stored import Fields
 from omicport_core.errors import InputError, listed
 
 SHIPPED_CASES = Path(str(resources.files("omicport.fixtures")))
-
-_JSON_COPIES = 8
 
 
 def check(*paths: FilePath, progress: Callable[[int, int], object] | None = None) -> Report:
@@ -109,7 +106,7 @@ def _check_case(path: Path, name: str, read: Callable[[Path], pd.DataFrame]) -> 
         return Result(name, kind, "not checked", note=f"Its folder, {kind!r}, is not a kind that this omicport knows.")
     try:
         with opened(path) as source, reading(path, "a case"):
-            fields = Fields(json.loads(source.read(_JSON_COPIES)))
+            fields = Fields.from_json(source)
             return Result.of(name, kind, fields.text("recorded_by"), KINDS[kind](Case(path, fields, read)))
     except InputError as error:
         return Result(name, kind, "unreadable", note=str(error).removeprefix(f"{path}: "))
