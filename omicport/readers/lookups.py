@@ -69,21 +69,7 @@ def read_sample_sheet(path: FilePath, samples: Sequence[str], *, select: str | N
 def read_probe_map(path: FilePath) -> ProbeMap:
     """Read a GEO platform table, or two columns of probes and genes, with or without a header."""
     with naming(path):
-        table = read_cells(path)
-        probes, width = table.iloc[:, 0].tolist(), table.shape[1]
-        if column := vocabulary.first_match(vocabulary.SYMBOLS, table.columns[1:]):
-            cells = table.iloc[:, table.columns.tolist().index(column, 1)].tolist()
-            if not table.columns[0] and vocabulary.ANY_IDS.fullmatch(second := table.columns[1]) and second != column:
-                probes = table.iloc[:, 1].tolist()  # the first column is row numbers
-        elif width == 2:
-            cells = table.iloc[:, 1].tolist()
-            if table.columns[0] and not any(map(vocabulary.ANY_IDS.fullmatch, table.columns)):
-                probes, cells = [table.columns[0], *probes], [table.columns[1], *cells]
-        else:
-            raise InputError(
-                f"None of its columns ({listed(table.columns, 20)}) is known to hold genes. "
-                "Call that column 'Gene Symbol', or keep only two: probe and gene."
-            )
+        probes, cells = _probes_and_genes(read_cells(path))
         genes: dict[str, set[str]] = {}
         for probe, cell in zip(probes, cells, strict=True):
             genes.setdefault(probe, set()).update(_genes_in(known(cell)))
@@ -95,6 +81,31 @@ def read_probe_map(path: FilePath) -> ProbeMap:
         without = pd.Index([probe for probe, found in genes.items() if not found], dtype=str)
         several = pd.Index([probe for probe, found in genes.items() if len(found) > 1], dtype=str)
         return ProbeMap(pd.Series(single, dtype=str), without, several)
+
+
+def _probes_and_genes(table: pd.DataFrame) -> tuple[list[str], list[str]]:
+    names, columns = table.columns.tolist(), [cells.tolist() for _, cells in table.items()]
+    if gene := vocabulary.first_match(vocabulary.SYMBOLS, names):
+        others = [name for name in names if name != gene]
+        # GEO's "ID" is what its series use, whatever else a platform's table calls a probe.
+        probe = "ID" if "ID" in others else vocabulary.first_match([vocabulary.PROBES], others)
+        if others:
+            return columns[names.index(probe or _ids_among(table[others]))], columns[names.index(gene)]
+    elif len(names) == 2:
+        has_header = not names[0] or any(map(vocabulary.ANY_IDS.fullmatch, names))
+        return (columns[0], columns[1]) if has_header else ([names[0], *columns[0]], [names[1], *columns[1]])
+    raise InputError(
+        f"None of its columns ({listed(names, 20)}) is known to hold the genes of probes. "
+        "Call that column 'Gene Symbol', or keep only two: probe and gene."
+    )
+
+
+def _ids_among(table: pd.DataFrame) -> str:
+    """The first column, unless it is R's or pandas' row numbers, or a strand, and another is named for ids."""
+    first, cells = table.columns[0], table.iloc[:, 0]
+    if cells.str.fullmatch("[-+.]" if first else r"\d+").all():
+        return vocabulary.first_match([vocabulary.ANY_IDS], table.columns) or first
+    return first
 
 
 def _dates_among(genes: list[str], path: FilePath) -> set[str]:
@@ -129,7 +140,9 @@ def read_genome(path: FilePath) -> pd.DataFrame:
                 f"It needs a column each for gene, chromosome and start, but has {listed(table.columns, 20)}."
             )
         genome = table[list(found.values())].map(known).set_axis(list(found), axis=1)
-        genome.index = pd.Index(table[vocabulary.first_match(vocabulary.SYMBOLS, others) or others[0]], name="gene")
+        genome.index = pd.Index(
+            table[vocabulary.first_match(vocabulary.SYMBOLS, others) or _ids_among(table[others])], name="gene"
+        )
         genome = genome[(genome.index != "") & (genome["chromosome"] != "") & (genome["start"] != "")]
         _dates_among(genome.index.tolist(), path)
         ranks = [(len(name) > len("chr22"), name.endswith("Y")) for name in genome["chromosome"]]
@@ -139,9 +152,7 @@ def read_genome(path: FilePath) -> pd.DataFrame:
 
 
 def _positions(cells: pd.Series, column: str) -> Integers:
-    numbers = np.array(
-        [int(cell) if cell.isdecimal() and len(cell) < 16 else number_in(cell, ".") for cell in cells], float
-    )
+    numbers = np.array([float(cell) if cell.isdecimal() else _position(cell) for cell in cells], float)
     if len(faulty := cells[~(np.abs(numbers) < 2**53) | (numbers != np.floor(numbers))]):
         raise InputError(
             f"Row {faulty.index[0]!r}, column {column!r} holds {faulty.iloc[0]!r}, which is no position. "
@@ -150,11 +161,16 @@ def _positions(cells: pd.Series, column: str) -> Integers:
     return numbers.astype(np.intp)
 
 
+def _position(cell: str) -> float | None:
+    """A position is whole, so in "15.000" as in "15,000" the mark stands between thousands."""
+    return number_in(cell, "," if re.fullmatch(r"\d{1,3}(\.\d{3})+", cell) else ".")
+
+
 def read_gene_lists(path: FilePath) -> dict[str, list[str]]:
-    """Read a GMT file, or one plain list, which is named after its file."""
+    """Read a ``.gmt`` file, or one plain list, which is named after its file."""
     with naming(path):
         lines = read_lines(path)
-        if ".gmt" not in map(str.lower, Path(path).suffixes) and not all(len(line) > 2 for line in lines):
+        if ".gmt" not in map(str.lower, Path(path).suffixes):
             return {Path(path).name.partition(".")[0]: _plain_list(lines)}
         check_names(pd.Index([line[0] for line in lines]), "list", "line", "Give each list its own name.")
         lists = {name: list(dict.fromkeys(filter(None, genes[1:]))) for name, *genes in lines}
@@ -174,9 +190,12 @@ def read_names(path: FilePath) -> list[str]:
 def _plain_list(lines: list[list[str]]) -> list[str]:
     rows = [[name for cell in line for part in re.split("[,;]", cell) if (name := part.strip(' "'))] for line in lines]
     if len(rows) > 1 and (wide := next((row for row in rows if len(row) > 1), None)):
-        raise InputError(f"A list has one name on each line, but one line has {listed(wide)}. Keep only the names.")
+        raise InputError(
+            f"A list has one name on each line, but one line has {listed(wide)}. "
+            "Keep only the names or, if it is a GMT file, end its name in .gmt."
+        )
     names = list(dict.fromkeys(chain.from_iterable(rows)))
-    if names and vocabulary.FEATURE_IDS.fullmatch(names[0]):
+    if names and (vocabulary.ANY_IDS.fullmatch(names[0]) or names[0] == "x"):  # R's write.csv heads a vector so
         del names[0]
     if not names:
         raise InputError("It lists no names. Give one on each line.")

@@ -25,8 +25,10 @@ SYMBOLS = [  # the likeliest first
         "mirna id( list)?",
         "gene( name)?",
         "orf",
+        "name2",  # UCSC's
     )
 ]
+PROBES = _names(f".*probe( set)?s?( {_ID})?|id ref")
 ROW_NUMBERS = _names(r"|unnamed: 0|x|\.\.\.1|row|index|#")
 
 NEVER_MEASURED = _names(

@@ -4,6 +4,7 @@ import datetime
 import io
 import os
 import zipfile
+from decimal import Decimal
 from pathlib import Path
 
 import numpy as np
@@ -124,6 +125,13 @@ def test_parquet(study, tmp_path, form):
     read = read_matrix(tmp_path / "table")
     assert_frame_equal(read.by_sample, study)
     assert read.annotations["batch"].tolist() == ["1", "2", "", "2"]
+
+
+def test_parquet_decimals_are_measurements(tmp_path):
+    pytest.importorskip("pyarrow")
+    table = pd.DataFrame({"a": [Decimal(3)], "b": [Decimal("0.1")], "c": [2.5]}, ["s1"])
+    table.to_parquet(tmp_path / "table")
+    assert_frame_equal(read_matrix(tmp_path / "table").by_sample, table.astype(float), check_exact=True)
 
 
 def test_parquet_with_a_range_of_ids(study, tmp_path):

@@ -87,10 +87,50 @@ def test_gene_lists(save):
         (read_probe_map, PLATFORM.partition("121_at")[0], "cut off"),
         (read_genome, "gene,start\nA,1\n", "gene, chromosome and start"),
         (read_genome, "gene,chr,start\nA,1,far\n", "Row 'A', column 'start' holds 'far'"),
-        (read_gene_lists, "a\tna\tA\na\tna\tB\n", "duplicate list names"),
         (read_names, "A,1\nB,2\n", "one name on each line"),
     ],
 )
 def test_faults_are_named(save, read, text, message):
     with pytest.raises(InputError, match=f"table.csv: .*{message}"):
         read(save(text))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "symbol,probe\nA,p1\n",
+        "Gene stable ID,Gene name,AFFY HG U133A probe\nE1,A,p1\n",
+        "entrez,probe_id,symbol\n7157,p1,A\n",
+        "ID,Probe_Id,Symbol\np1,other,A\n",
+    ],
+)
+def test_probes_are_found_by_their_heading(save, text):
+    assert read_probe_map(save(text)).genes.to_dict() == {"p1": "A"}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '"","ensembl_gene_id","chromosome_name","start_position"\n"1","A","1",1e+05\n',
+        "#bin\tname\tchrom\ttxStart\tname2\n585\tNM_1\t1\t100000\tA\n",
+        "gene;chr;start\nA;1;100.000\n",
+        "chrom\tstart\tstrand\tname\n1\t100000\t+\tA\n",
+    ],
+)
+def test_positions_belong_to_the_genes(save, text):
+    assert read_genome(save(text))["start"].to_dict() == {"A": 100_000}
+
+
+def test_a_list_named_twice(save):
+    with pytest.raises(InputError, match="duplicate list names"):
+        read_gene_lists(save("a\tna\tA\na\tna\tB\n", "sets.gmt"))
+
+
+def test_lists_side_by_side_are_no_gmt_file(save):
+    with pytest.raises(InputError, match="one name on each line"):
+        read_gene_lists(save("one\ttwo\tthree\nA\tB\tC\n", "lists.txt"))
+
+
+@pytest.mark.parametrize("heading", ['"x"', "sample"])
+def test_the_heading_of_a_list_is_no_name(save, heading):
+    assert read_names(save(f'{heading}\n"A"\n"B"\n')) == ["A", "B"]

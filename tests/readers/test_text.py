@@ -44,6 +44,8 @@ SAVED = {
     "comments": lambda study: "# a, b, c, d, e, f\n#made today\n" + plain(study) + "# end\n",
     "hash in the corner": lambda study: "#" + plain(study),
     "group names above": lambda study: "Details,Values,,,,\n" + plain(study),
+    "groups above": lambda study: ",early,early,late,late,late\n" + plain(study),
+    "merged groups above": lambda study: ",early,,late,,other\n" + plain(study),
     "commented header": lambda study: "# " + plain(study),
     "saved twice": lambda study: study.reset_index(names="Unnamed: 0").reset_index(names="Unnamed: 0.1").to_csv(),
     "mean and spread": lambda study: plain(study) + "".join(f"{name},1,2,3,4,5\n" for name in ("Mean", "SD", "Max")),

@@ -1,10 +1,12 @@
 """Parquet files."""
 
+from typing import Any
+
 import numpy as np
 
 from omicport.extras import import_extra
 from omicport.readers.opening import Source, reading, require_room
-from omicport.readers.tables.columns import from_columns
+from omicport.readers.tables.columns import Column, from_columns
 from omicport.readers.tables.table import Request, Table, names_of
 
 
@@ -17,7 +19,7 @@ def read_parquet(source: Source, request: Request) -> Table:
         # A categorical of numbers holds codes, not measurements.
         codes = {column["field_name"] for column in pandas.get("columns", []) if column["pandas_type"] == "categorical"}
         columns = [
-            (name, (cells.cast("string") if name in codes else cells).to_numpy())
+            (name, _plain(cells.cast("string") if name in codes else cells))
             for name, cells in zip(stored.column_names, stored.columns, strict=True)
         ]
         # pandas stores its index as the last columns or, if it is a range, in the metadata alone.
@@ -28,3 +30,8 @@ def read_parquet(source: Source, request: Request) -> Table:
             elif index["name"] or index["start"]:
                 columns.insert(0, (index["name"], index["start"] + index["step"] * np.arange(stored.num_rows)))
     return from_columns(names_of(name for name, _ in columns), [cells for _, cells in columns], request)
+
+
+def _plain(cells: Any) -> Column:
+    """Databases export counts as decimals with no fraction, which would otherwise pass for codes."""
+    return (cells.cast("int64") if getattr(cells.type, "scale", None) == 0 else cells).to_numpy()

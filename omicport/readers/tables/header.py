@@ -53,6 +53,8 @@ def find_header(rows: Iterator[Row]) -> Header:
     position = next(position for position, count in enumerate(filled) if 2 * count > width)
     if position and usual_length == 2 and len(head[position - 1][1]) == 1 and is_number(text_of(head[position][1][1])):
         position -= 1  # R's header for a single column, which looks like a title
+    elif position + 1 < len(head) and _groups_columns(head[position][1], head[position + 1][1]):
+        position += 1
     (line, names), below = head[position], head[position + 1 :]
     if usual_length == len(names) + 1:
         if any(text_of(cells[-1]) for _, cells in below if len(cells) == usual_length):
@@ -81,6 +83,14 @@ def refuse_data_as_header(header: Header, request: Request) -> None:
 
 def _heads_ids(name: str) -> bool:
     return bool(vocabulary.ANY_IDS.fullmatch(name) or vocabulary.ROW_NUMBERS.fullmatch(name))
+
+
+def _groups_columns(cells: list, below: list) -> bool:
+    """Whether a row such as ",case,case,control" lies above the header."""
+    if not vocabulary.ANY_IDS.fullmatch(text_of(below[0])):
+        return False
+    groups, names = texts_of(cells[1:]), texts_of(below[1:])
+    return len(set(groups) - {""}) < len(names) == len(set(names) - {""}) and not any(map(is_number, names))
 
 
 def _is_comment(cells: list, usual_length: int) -> bool:
