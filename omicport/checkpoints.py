@@ -65,26 +65,25 @@ def checkpoint(folder: str | os.PathLike[str], X: Any, options: Mapping[str, obj
         database = sqlite3.connect(path, timeout=0)
     except (OSError, sqlite3.Error) as error:
         raise InputError(f"{folder} cannot hold the search's progress: {error}. Write to another folder.") from error
+    worth_keeping = True
     try:
         with closing(database):
             journal = StoredJournal(database)
             try:
                 yield journal
+                worth_keeping = False
             except BaseException:
                 database.commit()
-                if not journal:
-                    _remove(path)
+                worth_keeping = len(journal) > 0
                 raise
     except sqlite3.Error as error:
         advice = "If the same command is running, let it finish. If not, free some space or delete this file."
         raise InputError(f"{path}: the search's progress cannot be kept ({error}). {advice}") from error
-    _remove(path)
-
-
-def _remove(journal: Path) -> None:
-    with suppress(OSError):  # the folder stays if it holds another search's progress
-        journal.unlink()
-        journal.parent.rmdir()
+    finally:
+        if not worth_keeping:  # only now, since SQLite has a second file until it is closed
+            with suppress(OSError):  # the folder stays if it holds another search's progress
+                path.unlink()
+                path.parent.rmdir()
 
 
 def _fingerprint(X: Any, options: Mapping[str, object]) -> str:

@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 import typer
 
+from metafeatures import metafeatures
 from omicport.cli.app import app
 
 COMMANDS = [command.name for command in app.registered_commands]
@@ -101,3 +102,12 @@ def test_the_defaults_that_help_shows_are_the_librarys(command, function, rename
     options = {renamed.get(each.name, each.name): each for each in typer.main.get_command(app).commands[command].params}
     assert (shared := {name for name in options.keys() & library.keys() if not options[name].required})
     assert {name: options[name].default for name in shared} == {name: library[name].default for name in shared}
+
+
+def test_the_librarys_advice_names_options_here_and_arguments_in_python(omicport, refused, tumours):
+    Path("positions.csv").write_text("gene,chromosome,start\nZ1,8,100\n")
+    assert "are in --genome" in refused("scan", "tumours.csv", "--genome", "positions.csv")
+    assert "or omicport scan" in refused("metafeatures", "tumours.csv", "--replicates", 10**12)
+    assert "within --max-iter (1)" in omicport("metafeatures", "tumours.csv", "--seeds", "A1", "--max-iter", 1).err
+    with pytest.warns(UserWarning, match="within MaxIter"):
+        metafeatures(tumours, Start=["A1"], Options={"MaxIter": 1})
