@@ -17,6 +17,7 @@ from benchmarks.cohorts import planted_cohort
 from benchmarks.harness import OMICPORT, Row, command_cost
 from metafeatures import scan_attractors
 from omicport import save_scan
+from omicport.parity import SHIPPED_CASES
 
 # pandas 3 rounds correctly without being asked.
 EXACT = {"float_precision": "round_trip"} if pd.__version__ < "3" else {}
@@ -65,7 +66,7 @@ def rows(quick):
     with TemporaryDirectory() as folder:
         bench = Bench(Path(folder))
         pandas = command_cost(sys.executable, "-c", "import pandas").seconds
-        yield bench.row("--help", ["--help"], "import pandas", pandas)
+        yield replace(bench.row("--help", ["--help"], "import pandas", pandas), data="none")
         yield Row("score", "24 × 10", replace(bench.least, peak_bytes=0), "import pandas", pandas, 1, target=1 / 3)
         if not quick:
             yield from classifying(bench)
@@ -110,5 +111,8 @@ def searching(bench):
 def replaying(bench):
     """These two have no obvious script, so they are set against the library's own runner."""
     baseline = command_cost(sys.executable, "-c", "from omicport.parity import check; print(check())").seconds
+    size = sum(file.stat().st_size for file in SHIPPED_CASES.glob("*/*") if file.is_file())
     for job, arguments, target in (("check", ["check"], 1), ("demo", ["demo", "--out", bench.out], 1 / 2)):
-        yield replace(bench.row(job, arguments, "parity.check()", baseline, target), data="shipped cases")
+        yield replace(
+            bench.row(job, arguments, "parity.check()", baseline, target), data="shipped cases", input_bytes=size
+        )
