@@ -60,6 +60,9 @@ def tables(usual: pd.DataFrame, small: pd.DataFrame, file: Path) -> Iterator[Cas
     }
     for form, content in contents.items():
         yield form, content, write_text(content, file), "pandas.read_csv", read_csv
+    loadtxt = partial(np.loadtxt, delimiter=",", skiprows=1, usecols=range(1, small.shape[1] + 1))
+    for form, content in {"CSV, 4 decimals": small.round(4), "CSV, 17 digits": small}.items():
+        yield form, content, write_text(content, file), "numpy.loadtxt", loadtxt
     small = small.round(4)
     with write_text(small, file).open("rb") as plain, gzip.open(packed := file.with_suffix(".gz"), "wb", 1) as output:
         shutil.copyfileobj(plain, output)
