@@ -55,7 +55,7 @@ def with_gene_names(matrix: Matrix, G: Any) -> Matrix:
     if names.ndim == 0 or names.size != len(matrix.values) or names.size not in names.shape:
         raise InputError(
             f"G must hold one name for each of the {len(matrix.values):,} rows of X, but its shape is {names.shape}. "
-            "Genes go in rows, and options are passed by name, as in Alpha=3."
+            "Genes go in rows."
         )
     genes = as_text(names.ravel())
     if is_labelled(matrix.rows) and not genes.equals(gene_names(matrix)):

@@ -12,7 +12,7 @@ from metafeatures.engine.search import carry_out
 from metafeatures.engine.similarities import Information
 from metafeatures.expression import checked_expression, gene_names, sample_names, with_gene_names
 from metafeatures.information.blocks import Blocks
-from metafeatures.matlab.options import DEFAULTS, Settings, checked_settings
+from metafeatures.matlab.options import DEFAULTS, Settings, checked_settings, refuse_name_value_pairs
 from metafeatures.matlab.readings import MatlabRule, Reading
 from metafeatures.matlab.repetitions import Repetitions
 from metafeatures.matlab.result import MetafeaturesResult
@@ -84,6 +84,7 @@ def metafeatures(
     >>> M.shape, sorted(GSorted[:5, 0])
     ((1, 100), ['Var1', 'Var2', 'Var3', 'Var4', 'Var5'])
     """
+    refuse_name_value_pairs(G, Alpha)
     arguments = (Alpha, Start, Replicates, ReturnUnique, UniqueTolerance, Options)
     settings = checked_settings(dict(zip(DEFAULTS, arguments, strict=True)), in_other_case)
     matrix = with_gene_names(checked_expression(X), G)

@@ -28,6 +28,13 @@ class Settings:
     n_jobs: int
 
 
+def refuse_name_value_pairs(*positional: object) -> None:
+    """MATLAB's ``'Start', weights`` would land in the arguments that come first."""
+    for value in positional:
+        if isinstance(value, str) and value.lower() in map(str.lower, DEFAULTS):
+            raise InputError(f"In Python, options are passed by name. For MATLAB's {value!r}, …, write {value}=….")
+
+
 def checked_settings(spelled_as_documented: dict[str, Any], spelled_otherwise: dict[str, Any]) -> Settings:
     arguments = dict(spelled_as_documented)
     advice = " MaxIter, Tolerance, Display, Streams and UseParallel go in Options={…}."

@@ -163,6 +163,12 @@ def test_bad_options_are_explained(two_modules, arguments, message):
         metafeatures(two_modules, **arguments)
 
 
+@pytest.mark.parametrize("names", [(), (None,)])
+def test_matlabs_name_value_pairs_are_shown_their_python_form(two_modules, names):
+    with pytest.raises(ValueError, match="write start="):
+        metafeatures(two_modules, *names, "start", np.ones(60))
+
+
 def test_missing_values_are_counted_and_knnimpute_is_named(two_modules):
     two_modules.iloc[3:5, 7] = np.nan
     with pytest.raises(ValueError, match=r"2 values are missing.*gene g3, sample s7.*knnimpute"):
