@@ -54,6 +54,9 @@ class InvOLBPModel(Frozen):
             raise InputError(f"n_codes must be {n_codes}, since hp.neighbors is {hp.neighbors}.")
         if not isinstance(self.head, Head) or len(self.head.coef) != n_codes:
             raise InputError(f"head must be a Head with {n_codes} bins, since hp.neighbors is {hp.neighbors}.")
+        with np.errstate(all="ignore"):  # a bin's share lies between 0 and 1
+            if not np.isfinite(abs(self.head.contributions([[0], [1]])).sum() + abs(self.head.intercept)):
+                raise InputError("head has values so extreme that a score could be infinite.")
         vars(self).update(vars(self._from_order(universe, order, self.head, hp)))
 
     @classmethod

@@ -143,6 +143,7 @@ def test_the_model_is_frozen_and_describes_itself(model):
         {"n_codes": 4},
         {"hp": {"min_features": 31}},
         {"head": fit_head([[1], [2]], [0, 1], 1.0)},
+        {"head": replace(fit_head(np.eye(16), [0, 1] * 8), coef=np.full(16, 1e308))},
     ],
 )
 def test_a_model_with_inconsistent_fields_is_refused(model, fields):
