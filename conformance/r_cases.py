@@ -119,7 +119,7 @@ def main():
     for seed in range(arguments.count):
         if stage := first_mismatch(stages(oracle, *case(seed)), largest):
             mismatches[stage] += 1
-            print(f"seed {seed}: {stage} differs")
+            print(f"seed {seed}: {stage} differs", flush=True)
     print(f"{mismatches.total()} of {arguments.count:,} cases differ: {dict(mismatches)}")
     print("Largest differences that matched:", ", ".join(f"{stage} {size:.1e}" for stage, size in largest.items()))
     return bool(mismatches)

@@ -36,4 +36,5 @@ class ROracle:
         """Named lists become dicts, and vectors arrays."""
         if isinstance(value, self.r.ListVector):
             return {name: self.from_r(part) for name, part in value.items()}
-        return np.array(list(value) if isinstance(value, self.r.StrVector) else value.memoryview())
+        # Not rpy2's memoryview(): each call loses a reference to None, which in the end aborts Python 3.11.
+        return np.array(list(value) if isinstance(value, self.r.StrVector) else value)
