@@ -3,6 +3,7 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from involbp import InvOLBPClassifier, OLBPTransformer, olbp_histograms, score_inv_olbp
@@ -73,6 +74,6 @@ def test_pipelines_searches_and_pandas_output(X, y, model):
     transformer = OLBPTransformer().set_output(transform="pandas")
     histograms = transformer.fit_transform(X)
     assert histograms.equals(olbp_histograms(X, model.order_perm).add_prefix("code_"))
-    pipeline = make_pipeline(transformer, LogisticRegression(C=100))
+    pipeline = make_pipeline(transformer, StandardScaler(), LogisticRegression())
     for estimator, name in ((pipeline, "olbptransformer__neighbors"), (InvOLBPClassifier(), "neighbors")):
         assert GridSearchCV(estimator, {name: [2, 4]}, scoring="roc_auc", cv=3).fit(X, y).best_score_ > 0.9
