@@ -10,6 +10,7 @@ import subprocess
 import sys
 
 import numpy as np
+import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
 
@@ -176,3 +177,11 @@ def test_a_small_table_imports_nothing_heavy(study, save):
     heavy = {"numba", "scipy", "rdata", "h5py", "python_calamine", "charset_normalizer", "psutil"}
     code = f"import sys, omicport; omicport.read_matrix(sys.argv[1]); print(*{heavy} & sys.modules.keys())"
     assert subprocess.check_output([sys.executable, "-c", code, save(plain(study))], text=True).split() == []
+
+
+def test_pandas_row_for_the_name_of_the_index_is_no_feature(tmp_path):
+    columns = pd.MultiIndex.from_arrays([["case", "case", "control"], ["s1", "s2", "s3"]], names=["group", "sample"])
+    table = pd.DataFrame([[1.5, 2, 3], [4, 5, 6]], pd.Index(["ESR1", "PGR"], name="gene"), columns)
+    table.to_csv(tmp_path / "grouped.csv")
+    read = read_matrix(tmp_path / "grouped.csv", samples_in="columns").by_feature
+    assert read.to_dict() == table.droplevel("group", axis=1).to_dict()

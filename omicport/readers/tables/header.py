@@ -55,7 +55,7 @@ def find_header(rows: Iterator[Row]) -> Header:
         position -= 1  # R's header for a single column, which looks like a title
     elif position + 1 < len(head) and _groups_columns(head[position][1], head[position + 1][1]):
         position += 1
-    (line, names), below = head[position], head[position + 1 :]
+    (line, names), below = head[position], [row for row in head[position + 1 :] if not _only_heads_ids(row[1])]
     if usual_length == len(names) + 1:
         if any(text_of(cells[-1]) for _, cells in below if len(cells) == usual_length):
             names = ["", *names]  # R's write.table gives the row names no header
@@ -83,6 +83,11 @@ def refuse_data_as_header(header: Header, request: Request) -> None:
 
 def _heads_ids(name: str) -> bool:
     return bool(vocabulary.ANY_IDS.fullmatch(name) or vocabulary.ROW_NUMBERS.fullmatch(name))
+
+
+def _only_heads_ids(cells: list) -> bool:
+    """Below a header of several rows, pandas gives the name of the index a row of its own."""
+    return _heads_ids(text_of(cells[0])) and not any(map(text_of, cells[1:]))
 
 
 def _groups_columns(cells: list, below: list) -> bool:
