@@ -1,5 +1,6 @@
 """Importing the libraries that a plain install leaves out."""
 
+import sys
 from importlib import import_module
 from types import ModuleType
 
@@ -11,6 +12,6 @@ def import_extra(module: str, extra: str, purpose: str) -> ModuleType:
     try:
         return import_module(module)
     except ModuleNotFoundError as error:
-        raise InputError(
-            f'{purpose} needs the {extra} extra. Install it with: pip install "omicport[{extra}]"'
-        ) from error
+        # Another environment's pip would not find omicport installed, and would look for the name on PyPI.
+        command = f'"{sys.executable}" -m pip install "omicport[{extra}]"'
+        raise InputError(f"{purpose} needs the {extra} extra. Install it with: {command}") from error

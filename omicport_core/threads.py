@@ -11,6 +11,7 @@ from omicport_core.parameters import whole_number
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+Progress = Callable[[int, int], object]  # called with (done, total)
 
 _SHORTEST_PIECE = 200_000
 _LONGEST_PIECE = 250_000_000

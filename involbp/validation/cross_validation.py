@@ -1,6 +1,5 @@
 """Running the folds of a validation. In each, everything is learned again from its training samples."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -15,6 +14,7 @@ from involbp.texture import code_histograms
 from involbp.validation.auc import concordance, each_fold
 from involbp.validation.baseline import baseline_scores
 from omicport_core.labelled import Flags, Floats, Integers
+from omicport_core.threads import Progress
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ def cross_validate(
     folds: Integers,
     rng: np.random.Generator,
     n_jobs: int | None,
-    progress: Callable[[int, int], object] | None,
+    progress: Progress | None,
 ) -> OutOfFold:
     """``folds`` has each sample's fold, as repeats × samples."""
     splits = list(each_fold(folds))

@@ -1,6 +1,6 @@
 """Whether inv-olbp works on a cohort, in one call."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -19,7 +19,7 @@ from involbp.validation.splits import deal_folds, identical_sets, joined, permut
 from omicport_core.labelled import Flags, Floats, Integers, as_floats
 from omicport_core.memory import require_memory
 from omicport_core.parameters import flag, whole_number
-from omicport_core.threads import thread_count
+from omicport_core.threads import Progress, thread_count
 
 _DROPPED_SHARES = (0.01, 0.05, 0.1, 0.25, 0.5)
 
@@ -40,7 +40,7 @@ def validate(
     feature_names: Iterable[object] | None = None,
     random_state: int = 0,
     n_jobs: int | None = 1,
-    progress: Callable[[int, int], object] | None = None,
+    progress: Progress | None = None,
 ) -> Validation:
     """Estimate how well inv-olbp classifies new samples, by repeated stratified cross-validation.
 

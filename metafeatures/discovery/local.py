@@ -10,7 +10,6 @@ import pandas as pd
 from metafeatures.discovery.attractor import top_rows
 from metafeatures.discovery.rule import CafrRule
 from metafeatures.engine.iteration import Iteration, Run
-from metafeatures.engine.outcomes import Progress
 from metafeatures.engine.similarities import Information
 from metafeatures.engine.workers import Workers
 from metafeatures.expression import checked_expression, gene_names
@@ -18,7 +17,7 @@ from metafeatures.information.blocks import Blocks
 from omicport_core.errors import InputError, listed, term
 from omicport_core.labelled import Floats, as_floats, as_text
 from omicport_core.names import match_names
-from omicport_core.threads import map_threads, thread_count
+from omicport_core.threads import Progress, map_threads, thread_count
 
 _REACH = 25  # positions on either side of a seed
 _FEWEST_MEASURED = 10

@@ -11,12 +11,12 @@ from metafeatures.discovery.attractor import Attractor
 from metafeatures.discovery.rule import cafr_iteration
 from metafeatures.discovery.scanning import Scanning, ScanRule
 from metafeatures.engine.cluster import workers_for
-from metafeatures.engine.outcomes import Journal, Progress
+from metafeatures.engine.outcomes import Journal
 from metafeatures.engine.search import carry_out
 from metafeatures.expression import checked_expression, gene_names, sample_names
 from omicport_core.errors import counted
 from omicport_core.parameters import real_number
-from omicport_core.threads import thread_count
+from omicport_core.threads import Progress, thread_count
 
 
 @dataclass(frozen=True, eq=False, repr=False)

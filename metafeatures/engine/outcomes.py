@@ -1,14 +1,12 @@
 """What a search keeps of each run, which is also all that it needs in order to resume."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Protocol
 
 import numpy as np
 
 from omicport_core.labelled import Floats, Integers
-
-Progress = Callable[[int, int], object]  # called with (done, total)
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from typing import Protocol
 
 from metafeatures.engine.iteration import Run
-from metafeatures.engine.outcomes import Journal, Outcome, Progress
+from metafeatures.engine.outcomes import Journal, Outcome
 from metafeatures.engine.workers import Workers
+from omicport_core.threads import Progress
 
 
 class Search(Protocol):

@@ -7,7 +7,7 @@ import pandas as pd
 
 from metafeatures.engine.cluster import workers_for
 from metafeatures.engine.iteration import Iteration
-from metafeatures.engine.outcomes import Journal, Outcome, Progress
+from metafeatures.engine.outcomes import Journal, Outcome
 from metafeatures.engine.search import carry_out
 from metafeatures.engine.similarities import Information
 from metafeatures.expression import checked_expression, gene_names, sample_names, with_gene_names
@@ -20,7 +20,7 @@ from metafeatures.matlab.starts import Starts, checked_starts
 from omicport_core.errors import OmicportWarning, counted, listed, term
 from omicport_core.labelled import Matrix
 from omicport_core.memory import require_memory
-from omicport_core.threads import thread_count
+from omicport_core.threads import Progress, thread_count
 
 _OUR_READING = Reading()
 

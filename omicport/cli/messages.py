@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from omicport_core.errors import InputError
 
 if TYPE_CHECKING:
-    from metafeatures.engine.outcomes import Progress
+    from omicport_core.threads import Progress
 
 GENES_IN_A_LINE = 6
 _ROWS_SHOWN = 8

@@ -17,11 +17,12 @@ from omicport.parity.report import Report, Result
 from omicport.readers.opening import FilePath, opened, reading
 from omicport.stored import Fields
 from omicport_core.errors import InputError, listed
+from omicport_core.threads import Progress
 
 SHIPPED_CASES = Path(str(resources.files("omicport.fixtures")))
 
 
-def check(*paths: FilePath, progress: Callable[[int, int], object] | None = None) -> Report:
+def check(*paths: FilePath, progress: Progress | None = None) -> Report:
     """Replay recorded answers, and compare ours with them stage by stage.
 
     Parameters
