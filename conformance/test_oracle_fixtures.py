@@ -28,7 +28,8 @@ def test_a_skip_fails_the_run_when_oracles_are_required(tmp_path, required, code
     for name, source in CHECKS.items():
         (tmp_path / name).write_text(source)
     environment = os.environ | {"PATH": "", "OMICPORT_REQUIRE_ORACLES": required, "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
-    environment.pop("R_HOME", None)
+    for name in ("R_HOME", "PYTEST_ADDOPTS"):
+        environment.pop(name, None)
     command = [sys.executable, "-m", "pytest", "--continue-on-collection-errors"]
     run = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
     assert run.returncode == code

@@ -169,7 +169,7 @@ def _pooled_genes(scans: dict[Any, Scan]) -> tuple[pd.Index, list[Integers], Fla
         place = match_names(scan.genes, genes)
         new = place < 0
         place[new] = len(genes) + np.arange(np.count_nonzero(new))
-        genes = genes.append(scan.genes[new])
+        genes = genes.append(scan.genes[new]) if new.any() else genes
         places.append(place)
     measured = np.array([np.bincount(place, minlength=len(genes)) > 0 for place in places])
 

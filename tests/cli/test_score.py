@@ -20,7 +20,6 @@ CAUSES = {
     "negative_value": r"negative \(first: row .*, column .*--scale",
     "text_in_a_cell": r"text .*\(first: row .*, column ",
 }
-EXTRAS = {".h5ad": "anndata", ".parquet": "pyarrow", ".mat": "matio"}
 
 
 def saved(kind):
@@ -34,8 +33,8 @@ def model(serum):
 
 
 @saved("same")
-def test_a_study_gets_rs_scores_however_it_was_saved(omicport, read_table, path):
-    pytest.importorskip(EXTRAS.get(path.suffix, "omicport"))
+def test_a_study_gets_rs_scores_however_it_was_saved(omicport, read_table, path, extra_for):
+    extra_for(path)
     scores, expected = omicport("score", STUDY / "model.rds", path).table, read_table(STUDY / "expected.csv")
     assert scores.index.tolist() == expected.index.tolist()
     np.testing.assert_allclose(scores["score"], expected["score"], rtol=0, atol=DIRECT)

@@ -1,7 +1,6 @@
 """One small study, and ways to save it."""
 
 import gzip
-import warnings
 
 import numpy as np
 import pandas as pd
@@ -24,10 +23,3 @@ def save(tmp_path):
         return path
 
     return save
-
-
-@pytest.fixture
-def matio():
-    # The import would leave this option on. pandas 3 warns that it is deprecated.
-    with warnings.catch_warnings(action="ignore"), pd.option_context("future.infer_string", True):
-        return pytest.importorskip("matio")

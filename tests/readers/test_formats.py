@@ -161,10 +161,8 @@ SAVED = Path(os.environ.get("OMICPORT_FILES", "not given"))
 
 
 @pytest.mark.parametrize("path", sorted(SAVED.glob("same/*")), ids=lambda path: path.name)
-def test_a_study_saved_many_ways(path, request):
-    if path.suffix == ".mat":
-        request.getfixturevalue("matio")
-    pytest.importorskip({".h5ad": "anndata", ".parquet": "pyarrow"}.get(path.suffix, "pandas"))
+def test_a_study_saved_many_ways(path, extra_for):
+    extra_for(path)
     clean = pd.read_csv(SAVED / "same" / "clean.csv", dtype=str, keep_default_na=False, index_col=0).map(float)
     assert_frame_equal(read_matrix(path, features=clean.columns).by_sample, clean.rename_axis(None), check_exact=True)
 
