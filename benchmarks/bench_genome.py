@@ -9,7 +9,7 @@ import numpy as np
 
 from benchmarks.bench_attractors import PARALLEL, described
 from benchmarks.cohorts import planted_cohort, real_table
-from benchmarks.harness import Row, seconds, traced_call
+from benchmarks.harness import Row, cost_and_output, seconds
 from benchmarks.yardstick import StoredBasis
 from metafeatures import find_attractor, metafeatures, scan_attractors
 
@@ -27,7 +27,7 @@ def searches(name, X):
         return Row(job, data, cost, "yardstick, scaled", setting_up + exhaustive * one_pass, X.nbytes, target)
 
     # The yardstick makes the same passes as our exhaustive runs, which count them for it much sooner.
-    cost, result = traced_call(lambda: metafeatures(X, Start="robust", Options=PARALLEL))
+    cost, result = cost_and_output(lambda: metafeatures(X, Start="robust", Options=PARALLEL))
     runs = result.runs
     del result
     joined = runs["start"][runs["outcome"] == "joined"]
@@ -35,7 +35,7 @@ def searches(name, X):
     exhaustive = runs["iterations"].drop(joined.index).sum() + len(joined) * to_the_end["iterations"].mean()
     yield row('`Start="robust"`', cost, runs["iterations"].sum(), exhaustive, 40)
 
-    cost, scan = traced_call(lambda: scan_attractors(X, n_jobs=2))
+    cost, scan = cost_and_output(lambda: scan_attractors(X, n_jobs=2))
     ran = scan.seeds.reset_index().query("outcome != 'skipped'")
     passes, stopped = ran["iterations"].sum() + len(ran), ran.index[ran["iterations"] == 0]
     left_out = [find_attractor(X, X[seed], n_jobs=2).iterations for seed in rng.permutation(stopped)[: SAMPLE // 4]]

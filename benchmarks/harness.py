@@ -51,20 +51,18 @@ def seconds(call: Callable[[], object]) -> float:
 
 
 def call_cost(call: Callable[[], object]) -> Cost:
+    return cost_and_output(call)[0]
+
+
+def cost_and_output(call: Callable[[], Output]) -> tuple[Cost, Output]:
     """Time a call, then trace its memory apart, since tracing slows it."""
     if (best := seconds(call)) > _ENOUGH_SECONDS / 2 and best < 10:
         best = min(best, seconds(call))  # the first call may have loaded a kernel
-    return Cost(best, traced_call(call)[0].peak_bytes)
-
-
-def traced_call(call: Callable[[], Output]) -> tuple[Cost, Output]:
-    """One call, timed while its memory is traced, and its output."""
     tracemalloc.start()
-    start = time.perf_counter()
     output = call()
-    elapsed, (kept, peak) = time.perf_counter() - start, tracemalloc.get_traced_memory()
+    kept, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
-    return Cost(elapsed, peak - kept), output
+    return Cost(best, peak - kept), output
 
 
 def command_cost(*arguments: str | os.PathLike[str]) -> Cost:

@@ -19,7 +19,7 @@ from metafeatures.information.lanes import (
     zeros,
 )
 from metafeatures.information.marginals import Marginals, entropy_term
-from metafeatures.information.splines import Splines, spline_from_powers, truncated_power
+from metafeatures.information.splines import USUAL, Splines, spline_from_powers, truncated_power
 from metafeatures.information.targets import TILE, Targets
 from omicport_core.compiled import CACHE_LINE, inlined, kernel, prefetch
 from omicport_core.labelled import Floats
@@ -32,7 +32,7 @@ def information(
     blocks: Floats, genes: Marginals, targets: Targets, splines: Splines, mi: Floats, first: int, last: int
 ) -> None:
     """Fill ``mi`` (target × block × lane) with signed MI over the larger self-information, for a range of blocks."""
-    count, bins = targets.probabilities.shape
+    (count, bins), shape = targets.probabilities.shape, (splines.bins, splines.order)
     # One block's sums leave 512-bit units waiting for their own results. Two take more cache, which few targets do
     # not repay. Each gene's arithmetic is the same either way.
     abreast = 2 if REGISTER == 8 and count >= 4 else 1
@@ -43,7 +43,10 @@ def information(
         for target in range(count):
             for block in range(start, min(start + abreast, last)):
                 table = (target * abreast + block - start) * (bins + 2) * bins
-                bits, covariance = _from_sums(sums, table, targets.probabilities, target, splines)
+                if shape == USUAL:
+                    bits, covariance = _from_sums(sums, table, targets.probabilities, target, splines, USUAL)
+                else:
+                    bits, covariance = _from_sums(sums, table, targets.probabilities, target, splines, shape)
                 bits += load(genes.entropy, (block,)) + targets.entropy[target]
                 ceiling = maximum(load(genes.self_information, (block,)), targets.self_information[target])
                 size = maximum(bits, 0.0) / ceiling
@@ -113,9 +116,11 @@ def _add(sums: Floats, cell: int, value: Any) -> None:
 
 
 @inlined
-def _from_sums(sums: Floats, table: int, probabilities: Floats, target: int, splines: Splines) -> tuple[Any, Any]:
+def _from_sums(
+    sums: Floats, table: int, probabilities: Floats, target: int, splines: Splines, shape: tuple[int, int]
+) -> tuple[Any, Any]:
     """Minus the joint entropy, and the covariance. The target's sums become its joint table."""
-    bins, order, _, _, coefficients, centres = splines
+    (bins, order), coefficients, centres = shape, splines.coefficients, splines.centres
     mean = 0.0
     for column in range(bins):
         mean += centres[column] * probabilities[target, column]
@@ -125,7 +130,7 @@ def _from_sums(sums: Floats, table: int, probabilities: Floats, target: int, spl
         store(sums, (first,), fill(probabilities[target, column]))
         covariance += load(sums, (first + 1,)) * (centres[column] - mean)
         for spline in range(bins):
-            store(sums, (first + spline,), spline_from_powers(coefficients, order, spline, sums, first))
+            store(sums, (first + spline,), spline_from_powers(coefficients, bins, order, spline, sums, first))
     for cell in range(table, table + bins * bins):
         bits += entropy_term(load(sums, (cell,)))
     return bits, covariance

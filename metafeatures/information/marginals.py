@@ -71,7 +71,7 @@ def describe(blocks: Floats, splines: Splines, out: Marginals, weights: Floats, 
             for power in range(bins):
                 store(powers, (power,), truncated_power(z, knots[power], degrees[power]))
             for spline in range(bins):
-                value = spline_from_powers(coefficients, order, spline, powers, 0)
+                value = spline_from_powers(coefficients, bins, order, spline, powers, 0)
                 store(values, (spline,), value)
                 if len(weights):
                     store(weights, (block, sample, spline), value)

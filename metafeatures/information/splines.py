@@ -11,6 +11,7 @@ from omicport_core.errors import InputError
 from omicport_core.labelled import Floats, Integers
 from omicport_core.parameters import whole_number
 
+USUAL = (6, 3)  # bins and order. Kernels spell them out where it pays, so that the compiler unrolls their loops
 MOST_BINS = 100
 HIGHEST_ORDER = 8
 # The error of MI is about 1e-14 × intervals ** degree, and must stay well inside the parity tolerance.
@@ -67,9 +68,9 @@ def truncated_power(z: Any, knot: float, degree: int) -> Any:
 
 
 @inlined
-def spline_from_powers(coefficients: Floats, order: int, spline: int, powers: Floats, first: int) -> Any:
+def spline_from_powers(coefficients: Floats, bins: int, order: int, spline: int, powers: Floats, first: int) -> Any:
     """One spline from the truncated powers in ``powers[first:]``. Being linear, it serves for their sums too."""
     value = fill(0.0)
-    for power in range(spline, min(spline + order + 1, len(coefficients))):
+    for power in range(spline, min(spline + order + 1, bins)):
         value += coefficients[spline, power] * load(powers, (first + power,))
     return value
