@@ -1,6 +1,6 @@
 """Saving and loading models, and recording and replaying calls.
 
-These are checks around a library call, which is their baseline, so the target is to stay within twice its time.
+These are checks around a library call, which is their baseline.
 """
 
 import json
@@ -55,7 +55,7 @@ def model_rows(folder, features, quick):
         jobs = {"save_model": partial(save_model, model, path), "load_model": partial(load_model, path)}
         for (job, call), (name, baseline) in zip(jobs.items(), baselines[suffix].items(), strict=True):
             data = f"{features:,} features"
-            yield Row(f"{job}, .{suffix}", data, call_cost(call), name, seconds(baseline), 128 * features, 1 / 2)
+            yield Row(f"{job}, .{suffix}", data, call_cost(call), name, seconds(baseline), 128 * features)
 
 
 def indexed(fields):
@@ -88,4 +88,4 @@ def recording_rows(folder, genes, samples):
         ),
     }
     for job, (ours, name, baseline) in jobs.items():
-        yield Row(job, f"{genes:,} × {samples:,}", call_cost(ours), name, seconds(baseline), X.nbytes, 1 / 2)
+        yield Row(job, f"{genes:,} × {samples:,}", call_cost(ours), name, seconds(baseline), X.nbytes)
