@@ -138,7 +138,7 @@ def test_names_with_separators_quotes_and_formulas(save):
             r"row per well.*groupby\(\['Sample Name', 'Target Name",
         ),
         (b"\x89PNG\r\n\x1a\n\0\0", "format that cannot be read"),
-        (gzip.compress(b"id,a\ns1,1\n")[:-6], "cut off"),
+        (gzip.compress(b"id,a\ns1,1\n", mtime=0)[:-6], "cut off"),
     ],
 )
 def test_faults_are_named(save, content, message):
