@@ -38,7 +38,8 @@ def canonical_order(values: Floats) -> Integers:
         if ranked[0] < 2.0**50 / samples and _all_whole(flat, sample_step, feature_step, samples, columns):
             keys = sums[columns]
         else:
-            keys = _extended_means(flat.view(uint64), sample_step, feature_step, samples, columns)
+            keys = np.empty(len(columns))
+            _extended_means(flat.view(uint64), sample_step, feature_step, samples, columns, keys)
         order[near] = columns[np.argsort(-keys, kind="stable")]
     return order
 
@@ -60,8 +61,8 @@ def _all_whole(flat: Floats, sample_step: int, feature_step: int, samples: int, 
 
 @kernel
 def _extended_means(
-    bits: NDArray[uint64], sample_step: int, feature_step: int, samples: int, columns: Integers
-) -> Floats:
+    bits: NDArray[uint64], sample_step: int, feature_step: int, samples: int, columns: Integers, means: Floats
+) -> None:
     significands, exponents = np.zeros(len(columns), uint64), np.full(len(columns), _EXPONENT_OF_ZERO)
     at_once = len(columns) if feature_step == 1 else _COLUMNS_AT_ONCE
     for first in range(0, len(columns), at_once):
@@ -71,12 +72,11 @@ def _extended_means(
                 if magnitude:
                     significand, exponent = _widened(magnitude)
                     significands[k], exponents[k] = _sum(significands[k], exponents[k], significand, exponent)
-    means = np.zeros(len(columns))
+    means[:] = 0
     for k in range(len(columns)):
         if significands[k]:
             significand, exponent = _quotient(significands[k], exponents[k], uint64(samples))
             means[k] = _narrowed(significand, exponent)
-    return means
 
 
 @inlined

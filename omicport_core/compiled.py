@@ -11,11 +11,14 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+# A kernel fills its caller's arrays and returns numbers at most. To hand back arrays numba runs Python code, and
+# can crash if Ctrl-C is raised there.
+Kernel = TypeVar("Kernel", bound=Callable[..., float | tuple[float, ...] | None])
 
 CACHE_LINE = 8  # doubles
 
 
-def kernel(function: Function, nogil: bool = True) -> Function:
+def kernel(function: Kernel, nogil: bool = True) -> Kernel:
     """Compile at first call: serial, free of the GIL, and cached on disk.
 
     numba's own ``parallel=True`` kills forked children and aborts when called from threads, so work is split by
@@ -28,7 +31,7 @@ def kernel(function: Function, nogil: bool = True) -> Function:
     return compiled
 
 
-def brief_kernel(function: Function) -> Function:
+def brief_kernel(function: Kernel) -> Kernel:
     """A kernel of a few microseconds. It keeps the GIL, since winning it back from another thread takes longer."""
     return kernel(function, nogil=False)
 

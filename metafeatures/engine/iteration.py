@@ -85,10 +85,15 @@ class Iteration:
                 run.state = "unsettled"
 
 
-@kernel
 def weigh(similarities: Floats, alphas: Floats, genes: int, signed: bool) -> Floats:
     """Each row's positive similarities to the power α, scaled to sum 1. At α = 0 all ``genes`` weigh the same."""
-    weights = np.zeros_like(similarities)
+    weights = np.zeros(similarities.shape)
+    _weigh(similarities, alphas, genes, signed, weights)
+    return weights
+
+
+@kernel
+def _weigh(similarities: Floats, alphas: Floats, genes: int, signed: bool, weights: Floats) -> None:
     for run, alpha in enumerate(alphas):
         if alpha == 0:
             weights[run, :genes] = 1 / genes
@@ -115,7 +120,6 @@ def weigh(similarities: Floats, alphas: Floats, genes: int, signed: bool) -> Flo
             sums += power
             store(result, (block,), if_less(0.0, value, power, 0.0 - power))
         weights[run] *= 1 / max(total(sums), 0.5)  # the sum is about 1 or more, unless no gene has any weight
-    return weights
 
 
 @brief_kernel

@@ -5,9 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from metafeatures.information.lanes import (
-    WIDTH,
-)
+from metafeatures.information.lanes import WIDTH
 from metafeatures.information.marginals import Marginals, describe, unfilled_marginals
 from metafeatures.information.splines import Splines
 from omicport_core.compiled import inlined, kernel
@@ -27,24 +25,32 @@ class Targets(NamedTuple):
     self_information: Floats
 
 
-@kernel
 def as_targets(vectors: Floats, splines: Splines) -> Targets:
     count, samples = vectors.shape
-    bins, order = splines.bins, splines.order
-    marginals, weights = _described(vectors, splines)
-    intervals = bins - order + 1
-    groups = -(-samples // TILE) * intervals
-    out = Targets(
+    groups = -(-samples // TILE) * (splines.bins - splines.order + 1)
+    targets = Targets(
         np.zeros((count, groups + 1), np.uint32),
         np.empty((count, samples), np.uint8),
-        np.zeros((count, max(order // 2, 1), samples, 2)),
-        np.zeros((count, bins)),
-        marginals.entropy.ravel(),
-        marginals.self_information.ravel(),
+        np.zeros((count, max(splines.order // 2, 1), samples, 2)),
+        np.zeros((count, splines.bins)),
+        np.empty(count),
+        np.empty(count),
     )
+    _arrange(vectors, splines, targets)
+    return targets
+
+
+@kernel
+def _arrange(vectors: Floats, splines: Splines, out: Targets) -> None:
+    count, samples = vectors.shape
+    bins, order = splines.bins, splines.order
+    intervals = bins - order + 1
+    marginals, weights = _described(vectors, splines)
     interval_of = np.empty(samples, np.intp)
     for target in range(count):
         block, lane = divmod(target, WIDTH)
+        out.entropy[target] = marginals.entropy[block, lane]
+        out.self_information[target] = marginals.self_information[block, lane]
         bounds = out.bounds[target]
         for sample in range(samples):
             z = (vectors[target, sample] - marginals.low[block, lane]) / marginals.span[block, lane]
@@ -53,7 +59,7 @@ def as_targets(vectors: Floats, splines: Splines) -> Targets:
                 interval += z >= splines.knots[knot]
             interval_of[sample] = interval
             bounds[sample // TILE * intervals + interval] += 1
-        for group in range(groups):
+        for group in range(len(bounds) - 1):
             bounds[group + 1] += bounds[group]
         for sample in range(samples - 1, -1, -1):
             interval = interval_of[sample]
@@ -65,7 +71,6 @@ def as_targets(vectors: Floats, splines: Splines) -> Targets:
                 out.probabilities[target, interval + step] += weight
                 if step:
                     out.weights[target, (step - 1) // 2, place, (step - 1) % 2] = weight
-    return out
 
 
 @inlined

@@ -33,10 +33,15 @@ def column_distances(values: Floats, rows: Integers, distance: Any, arguments: A
     return _by_scipy(np.ascontiguousarray(values[rows].T), name, *arguments)
 
 
-@kernel
 def _euclidean(values: Floats, rows: Integers, columns: Integers) -> Floats:
-    # Squares are added in row order, as pdist adds them. A matrix product would break ties, and blur distances of 0.
     squares = np.zeros((len(columns), values.shape[1]))
+    _add_squares(values, rows, columns, squares)
+    return np.sqrt(squares, out=squares)
+
+
+@kernel
+def _add_squares(values: Floats, rows: Integers, columns: Integers, squares: Floats) -> None:
+    # Squares are added in row order, as pdist adds them. A matrix product would break ties, and blur distances of 0.
     strip = np.empty((_ROWS_AT_ONCE, values.shape[1]))
     for first in range(0, len(rows), _ROWS_AT_ONCE):
         for step in range(_ROWS_AT_ONCE):
@@ -49,7 +54,6 @@ def _euclidean(values: Floats, rows: Integers, columns: Integers) -> Floats:
                 for step in range(_ROWS_AT_ONCE):
                     total += (strip[step, other] - own[step]) ** 2
                 squares[target, other] = total
-    return np.sqrt(squares)
 
 
 def _by_function(points: Floats, function: Callable[..., Any], arguments: tuple[Any, ...]) -> Distances:

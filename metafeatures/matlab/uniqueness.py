@@ -23,13 +23,14 @@ class KeptMetagenes:
 
     def first_correlated(self, metagenes: Floats, lowest: float) -> Integers:
         """For each row, the first kept metagene whose Pearson correlation with it is ``lowest`` or more, or −1."""
+        matches = np.full(len(metagenes), -1)
         # For standardised vectors r = 1 − distance² / 2. The margin lets equal ones reach r = 1 despite rounding.
-        return _first_within(self.blocks, standardised(metagenes), 2 * (1 - lowest) + 1e-16)
+        _first_within(self.blocks, standardised(metagenes), 2 * (1 - lowest) + 1e-16, matches)
+        return matches
 
 
 @kernel
-def _first_within(blocks: Floats, vectors: Floats, limit: float) -> Integers:
-    matches = np.full(len(vectors), -1)
+def _first_within(blocks: Floats, vectors: Floats, limit: float, matches: Integers) -> None:
     distances = np.empty((1, WIDTH))
     for row, vector in enumerate(vectors):
         for block in range(len(blocks)):
@@ -44,4 +45,3 @@ def _first_within(blocks: Floats, vectors: Floats, limit: float) -> Integers:
                 store(distances, (0,), squares)
                 matches[row] = block * WIDTH + np.argmax(distances[0] <= limit)
                 break
-    return matches

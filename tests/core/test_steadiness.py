@@ -94,4 +94,38 @@ metafeatures.scan_attractors(large, n_jobs=-1, progress=lambda done, total: done
             _, errors = process.communicate(timeout=2)
         finally:
             process.kill()
-    assert "KeyboardInterrupt" in errors
+    assert process.returncode == -signal.SIGINT, errors
+
+
+@linux_only
+@pytest.mark.parametrize(
+    "call",
+    [
+        "involbp.fit_inv_olbp(tied, np.arange(128) % 2).order_perm",
+        "metafeatures.mutual_information(values, values[0])",
+        "metafeatures.metafeatures(values[:40], Start='robust', ReturnUnique=True).M",
+        "metafeatures.find_attractor(values, 'Var1').weights",
+        "metafeatures.knnimpute(gappy)",
+    ],
+)
+def test_ctrl_c_at_any_moment_raises_and_leaves_the_next_call_sound(call):
+    # The timer stands for Ctrl-C: it can fire at a chosen microsecond, and its handler raises in the same way.
+    code = f"""
+import signal, timeit
+values = X.to_numpy()
+tied, gappy = pd.DataFrame(np.tile(values.T, 10)).add_prefix("gene"), values.copy()
+gappy[:10] = np.where(np.arange(128) % 10 == np.arange(10)[:, None], np.nan, values[:10])
+call = lambda: np.asarray({call})
+expected, seconds = call(), min(timeit.repeat(call, number=1))
+signal.signal(signal.SIGALRM, signal.default_int_handler)
+interrupted = 0
+for delay in np.linspace(1e-6, seconds, 200):
+    try:
+        signal.setitimer(signal.ITIMER_REAL, delay)
+        call()
+        signal.setitimer(signal.ITIMER_REAL, 0)
+    except KeyboardInterrupt:
+        interrupted += 1
+print(interrupted > 0, np.array_equal(call(), expected))
+"""
+    assert output(start(code)) == "True True"
