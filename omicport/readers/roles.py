@@ -66,7 +66,8 @@ def _set_aside(table: Table, request: Request, transposed: bool) -> tuple[Flags,
     samples, features = table.rows.names, table.columns.names
     text_rows, text_columns = _text_lines(table, transposed)
     rows, columns = _by_name(samples), _by_name(features)
-    rows[text_rows] = columns[text_columns] = columns[: table.note_rows] = True
+    rows[text_rows] = columns[text_columns] = True
+    (columns if transposed else rows)[: table.note_rows] = True
     rows |= _blank(table.transposed())
     columns |= _blank(table)
     if transposed:

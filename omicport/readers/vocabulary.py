@@ -49,6 +49,7 @@ ABOUT_FEATURES = _names(
     "|base mean|log2? (fc|fold change)|lfc se|stat|log cpm|ave expr|(adj )?p val(ue)?|p adj|fdr"  # of a test
 )
 POSITION = _names(f"{START.pattern}|{END.pattern}")
+QPCR_WELL = _names("well( (position|id|name))?|pos|position")
 QPCR_TARGET = _names("(target|detector|assay|gene)( name)?")
 QPCR_CYCLE = _names(r"(mean )?(c[tqp\u0442]|c\(t\)|crt)( mean)?")  # Applied Biosystems' t is Cyrillic
 COVARIATE = _names(

@@ -128,6 +128,8 @@ def test_names_with_separators_quotes_and_formulas(save):
         ("id,a,b\ns1,####,2\ns2,####,4\n", "row 's1', column 'a', '####'"),
         ("Xist,5,60\nActb,7,8\n", "Add a header row"),
         ("Well,Target,Sample,Cq Mean\nA1,miR-1,s1,21.5\n", "row per well"),
+        ("Well,Sample,Cq,Tm\nA1,s1,21.5,80.1\nA2,s2,25,80.3\n", "does not say what each well held"),
+        ("Include\tPos\tName\tCp\nTrue\tA1\tSample 1\t21.5\n", "does not say what each well held"),
         ("id\ta\ns1\t1.234\ns2\t567\n", "'1.234' could be a decimal mark"),
         ("id;a;b\ns1;1,5;2,5\ns2;3.5;4\n", "row 's2', column 'a', '3.5'"),
         ("TP53,12,0\nMYC,3,4\n", "Line 1 holds numbers where the column names should be"),
@@ -185,3 +187,37 @@ def test_pandas_row_for_the_name_of_the_index_is_no_feature(tmp_path):
     table.to_csv(tmp_path / "grouped.csv")
     read = read_matrix(tmp_path / "grouped.csv", samples_in="columns").by_feature
     assert read.to_dict() == table.droplevel("group", axis=1).to_dict()
+
+
+@pytest.mark.parametrize("samples", [3, 6000])
+def test_further_levels_of_a_pandas_header_are_annotations(tmp_path, samples):
+    levels = {"sample": [f"s{number}" for number in range(samples)], "batch": np.arange(samples) % 2, "age": 50}
+    columns = pd.MultiIndex.from_frame(pd.DataFrame(levels))
+    table = pd.DataFrame(np.arange(2.0 * samples).reshape(2, -1), pd.Index(["ESR1", "PGR"], name="gene"), columns)
+    table.to_csv(tmp_path / "levels.csv")
+    study = read_matrix(tmp_path / "levels.csv")
+    assert study.by_feature.to_dict() == table.droplevel(["batch", "age"], axis=1).to_dict()
+    assert study.annotations["batch"].tolist()[:3] == ["0", "1", "0"]
+
+
+def test_further_levels_above_samples_in_rows_are_no_samples(tmp_path):
+    (tmp_path / "levels.csv").write_text("symbol,ESR1,PGR\nentrez,2099,5241\nsample,,\ns1,1.5,2\ns2,3,4\n")
+    assert read_matrix(tmp_path / "levels.csv").by_sample.to_dict("list") == {"ESR1": [1.5, 3], "PGR": [2, 4]}
+
+
+@pytest.mark.parametrize("rows_before", [0, 40_000])
+@pytest.mark.parametrize(
+    ("written", "meant"),
+    [
+        (r'"3\" end"', '3" end'),
+        (r'"said \"no\""', 'said "no"'),
+        (r'"C:\plates\"', "C:\\plates\\"),
+        (r'"a\""b"', r"a\"b"),
+    ],
+)
+def test_quotation_marks_inside_a_cell_as_r_and_as_csv_write_them(tmp_path, written, meant, rows_before):
+    rows = [f'"s{number}"\t"fine"\t1.5\n' for number in range(rows_before)]
+    (tmp_path / "notes.txt").write_text("".join(['"notes"\t"a"\n', *rows, f'"y"\t{written}\t2.5\n"z"\t"ok"\t3.5\n']))
+    study = read_matrix(tmp_path / "notes.txt")
+    assert study.annotations["notes"].tolist()[-2:] == [meant, "ok"]
+    assert study.by_sample["a"].tolist()[-2:] == [2.5, 3.5]

@@ -80,7 +80,8 @@ class Grid:
         rows, columns = np.divmod(np.frombuffer(self._word_places, np.int64), max(values.shape[1], 1))
         words = settle(values, Words(rows, columns, np.array(self._words, dtype=object)), self._mark)
         notes = {column: self._notes[position::step] for position, column in enumerate(self._text_columns)}
-        return Table(values, rows_of(names, notes, self._id_column), Axis(names[self._numeric]), words)
+        axes = rows_of(names, notes, self._id_column), Axis(names[self._numeric])
+        return Table(values, *axes, words, note_rows=self._header.note_rows)
 
     def _floats(self, cells: list) -> Iterator[float]:
         if self._separator is None:

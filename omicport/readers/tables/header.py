@@ -12,16 +12,21 @@ from omicport.readers.tables.table import Request, names_of
 from omicport.readers.tables.text import Row
 from omicport_core.errors import InputError, listed
 
-_FEWEST_ROWS, _MOST_ROWS, _MOST_CELLS = 4, 200, 5000
+_FEWEST_ROWS, _MOST_ROWS, _MOST_CELLS = 5, 200, 5000
+_MOST_LEVELS = 4  # rows of a header
 
 
 @dataclass(frozen=True)
 class Header:
-    """The column names, and the first rows below them. Only those rows have been taken from the file."""
+    """The column names, and the first rows below them. Only those rows have been taken from the file.
+
+    The first ``note_rows`` of them are further levels of the header, which describe the columns.
+    """
 
     line: int
     names: pd.Index
     first_rows: list[Row]
+    note_rows: int = 0
 
     def sample(self, column: int) -> list[str]:
         """The first cells of a column."""
@@ -55,7 +60,7 @@ def find_header(rows: Iterator[Row]) -> Header:
         position -= 1  # R's header for a single column, which looks like a title
     elif position + 1 < len(head) and _groups_columns(head[position][1], head[position + 1][1]):
         position += 1
-    (line, names), below = head[position], [row for row in head[position + 1 :] if not _only_heads_ids(row[1])]
+    (line, names), below = head[position], head[position + 1 :]
     if usual_length == len(names) + 1:
         if any(text_of(cells[-1]) for _, cells in below if len(cells) == usual_length):
             names = ["", *names]  # R's write.table gives the row names no header
@@ -64,6 +69,9 @@ def find_header(rows: Iterator[Row]) -> Header:
                 f"Its rows have one cell more than the header on line {line:,}, and it is blank, so {corner[:60]!r} "
                 "could head the first column or the second. Begin the header with 'id' for the column of names."
             )
+    for level, (_, cells) in enumerate(below[:_MOST_LEVELS]):
+        if _only_heads_ids(cells):
+            return Header(line, names_of([cells[0], *names[1:]]), below[:level] + below[level + 1 :], level)
     return Header(line, names_of(names), below)
 
 
@@ -87,7 +95,7 @@ def _heads_ids(name: str) -> bool:
 
 def _only_heads_ids(cells: list) -> bool:
     """Below a header of several rows, pandas gives the name of the index a row of its own."""
-    return _heads_ids(text_of(cells[0])) and not any(map(text_of, cells[1:]))
+    return bool(vocabulary.ANY_IDS.fullmatch(text_of(cells[0]))) and not any(map(text_of, cells[1:]))
 
 
 def _groups_columns(cells: list, below: list) -> bool:

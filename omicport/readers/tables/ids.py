@@ -8,7 +8,7 @@ import pandas as pd
 from omicport.readers import vocabulary
 from omicport.readers.tables.cells import MISSING, is_number, stands_for_number
 from omicport.readers.tables.table import Axis, Notes, Request, names_of
-from omicport_core.errors import InputError, listed
+from omicport_core.errors import InputError, listed, term
 from omicport_core.names import match_names
 
 Sample = Callable[[int], list[str]]  # the first cells of a column
@@ -101,15 +101,21 @@ def _numbers_rows(name: str, cells: list[str]) -> bool:
 def _refuse_wells(names: list[str]) -> None:
     if len(names) > 100:
         return
-    target, cycle, sample = (
+    well, target, cycle, sample = (
         vocabulary.first_match([pattern], names)
-        for pattern in (vocabulary.QPCR_TARGET, vocabulary.QPCR_CYCLE, vocabulary.SAMPLE_IDS)
+        for pattern in (vocabulary.QPCR_WELL, vocabulary.QPCR_TARGET, vocabulary.QPCR_CYCLE, vocabulary.SAMPLE_IDS)
     )
     if target and cycle and sample:
         raise InputError(
-            "It is a qPCR export with a row per well. Make a row per sample, and read that with --scale ct. In pandas: "
+            "It is a qPCR export with a row per well. Make a row per sample, and read that with "
+            f"{term('--scale')} ct. In pandas: "
             f"wells.assign(ct=pd.to_numeric(wells[{cycle!r}], errors='coerce')).groupby([{sample!r}, {target!r}])"
             ".ct.mean().unstack().to_csv('ct.csv', na_rep='Undetermined')"
+        )
+    if well and cycle:
+        raise InputError(
+            f"It is a qPCR export with a row per well ({well!r}, {cycle!r}), and does not say what each well held. "
+            "Add the plate's layout as the columns 'Sample' and 'Target', or export it with them."
         )
 
 

@@ -85,7 +85,7 @@ class Table:
     """Cells as they lie in a file, unchecked.
 
     ``values`` is writable, and is NaN where a cell is missing or is one of the ``words``. Some formats fix
-    ``samples_in``, or how many of the first rows are annotations. ``part`` names the sheet, variable or layer.
+    ``samples_in``, or how many of the file's first rows are annotations. ``part`` names the sheet, variable or layer.
     """
 
     values: Floats

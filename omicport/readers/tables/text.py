@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 
 from omicport.readers.opening import Source
@@ -52,7 +52,7 @@ class TextFile:
         """The remaining lines, split into cells."""
         last = self.line
         try:
-            for cells in csv.reader(self, delimiter=separator, skipinitialspace=True, strict=True):
+            for cells in _split(_doubling_quotes(self, separator), separator):
                 yield self.line, cells
                 last = self.line
         except csv.Error as error:
@@ -103,3 +103,24 @@ class TextFile:
             raise InputError(f"It is damaged, or in a format that cannot be read. {_SAVE_AS}")
         self._chunks += 1
         return chunk if not chunk or chunk.endswith("\n") else chunk + "\n"
+
+
+def _doubling_quotes(lines: Iterator[str], separator: str) -> Iterator[str]:
+    r"""R's ``write.table`` writes a quotation mark inside a cell as \", where CSV has two of them.
+
+    ``csv``'s own ``escapechar`` would also take the backslashes out of a Windows path.
+    """
+    for line in lines:
+        escaped = '\\"' in line and not _is_whole_row(line, separator)
+        yield doubled if escaped and _is_whole_row(doubled := line.replace('\\"', '""'), separator) else line
+
+
+def _is_whole_row(line: str, separator: str) -> bool:
+    try:
+        return bool(next(_split([line], separator)))
+    except csv.Error:
+        return False
+
+
+def _split(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
