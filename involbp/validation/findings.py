@@ -58,7 +58,10 @@ class Performance:
         return pd.DataFrame({"false_positive_rate": np.r_[0, rates], "true_positive_rate": np.r_[0, average]})
 
     def _area(self) -> str:
-        return f"AUC {self.auc:.2f} (95% interval {self.interval[0]:.2f} to {self.interval[1]:.2f})"
+        low, high = self.interval
+        # DeLong's variance is 0 when every pair is won, lost or tied, and that is no certainty.
+        bounds = f"95% interval {low:.2f} to {high:.2f}" if low < high else "no interval: every pair came out alike"
+        return f"AUC {self.auc:.2f} ({bounds})"
 
     def _figures(self) -> str:
         return f"{self._area()}, sensitivity {self.sensitivity:.0%}, specificity {self.specificity:.0%}"

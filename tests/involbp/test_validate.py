@@ -104,6 +104,7 @@ def test_an_external_cohort_is_scored_by_the_frozen_model(X, y):
     with pytest.warns(OmicportWarning, match="lacks 1"):
         result = validate(X[:40], y[:40], external=(other.iloc[:, 1:], y[40:]), partial_panel=True, **QUICK)
     assert result.external.baseline.auc == 1
+    assert "AUC 1.00 (no interval" in repr(result.external.baseline)
 
 
 def test_an_external_cohort_that_overlaps_the_training_one_is_called_out(X, y):
