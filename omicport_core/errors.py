@@ -17,8 +17,8 @@ class OmicportWarning(UserWarning):
     """A result was returned, but it may not be the one that the caller expects."""
 
 
-def term(python: str) -> str:
-    """What a message should call an argument or a function: its Python spelling, unless the caller has another.
+def term(usual: str) -> str:
+    """What a message should call an argument or a function: its usual spelling, unless the caller has another.
 
     >>> with in_terms({"MaxIter": "--max-iter"}):
     ...     term("MaxIter")
@@ -26,13 +26,13 @@ def term(python: str) -> str:
     >>> term("MaxIter")
     'MaxIter'
     """
-    return _terms.get({}).get(python, python)
+    return _terms.get({}).get(usual, usual)
 
 
 @contextmanager
 def in_terms(terms: Mapping[str, str]) -> Iterator[None]:
-    """Word this thread's messages for a caller that is not Python, such as the command line."""
-    token = _terms.set(terms)
+    """Word this thread's messages for a caller that is not Python, such as the command line. Inner terms win."""
+    token = _terms.set({**_terms.get({}), **terms})
     try:
         yield
     finally:

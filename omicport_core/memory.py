@@ -12,9 +12,9 @@ _CONTAINER_LIMITS = (Path("/sys/fs/cgroup/memory.max"), Path("/sys/fs/cgroup/mem
 def require_memory(size: float, what: str, advice: str) -> None:
     """Raise unless ``size`` more bytes can be allocated."""
     if size > _ALWAYS_FITS and size > (available := available_memory()):
-        raise InputError(
-            f"{what} needs {size / 1e9:,.2f} GB of memory, and {available / 1e9:,.2f} GB is free. {advice}"
-        )
+        # Rounded apart, so that a near miss does not read as two equal numbers.
+        needed, free = -(-size // 1e7) / 100, available // 1e7 / 100
+        raise InputError(f"{what} needs {needed:,.2f} GB of memory, and {free:,.2f} GB is free. {advice}")
 
 
 def available_memory() -> int:

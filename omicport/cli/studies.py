@@ -16,7 +16,7 @@ from omicport.cli.options import Reading, names_in
 from omicport.readers import Study, read_matrix, read_names, read_sample_sheet
 from omicport.readers.opening import naming
 from omicport.readers.sheets import read_cells
-from omicport_core.errors import InputError, OmicportWarning, counted, listed
+from omicport_core.errors import InputError, OmicportWarning, counted, in_terms, listed
 
 
 @dataclass(frozen=True)
@@ -83,13 +83,11 @@ def read_external(
     path: Path, scale: str | None, labelling: Labelling, model: involbp.InvOLBPModel, partial_panel: bool
 ) -> Cohort:
     """A second cohort, refused for the reasons that ``score`` would refuse it."""
-    try:
+    with in_terms({"--scale": "--external-scale", "2 ** -Ct": "--external-scale ct"}):
         study = read_abundances(path, {"scale": scale, "features": model.order_perm, "annotations": labelling.in_table})
         cohort = _labelled(path, study.by_sample, study.annotations, labelling)
         with about(path), warnings.catch_warnings(action="ignore", category=OmicportWarning):  # validate gives them
             involbp.score_panel(model, cohort.abundances, partial_panel=partial_panel)
-    except InputError as error:  # this file's scale has an option of its own
-        raise InputError(str(error).replace("--scale", "--external-scale")) from error
     return cohort
 
 

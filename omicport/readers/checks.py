@@ -8,7 +8,7 @@ import pandas as pd
 from omicport.readers import vocabulary
 from omicport.readers.tables.cells import UNDETECTED, is_number
 from omicport.readers.tables.table import Request, Scale, Words
-from omicport_core.errors import InputError, counted, listed
+from omicport_core.errors import InputError, counted, listed, term
 from omicport_core.labelled import Flags, Floats
 
 Place = Callable[[int, int], str]  # names a cell as it lies in the file
@@ -57,7 +57,7 @@ def make_linear(values: Floats, words: Words, scale: Scale | None, place: Place)
 
 def _remedy(word: str) -> str:
     if word.casefold() in UNDETECTED:
-        return "If these are Ct values, add --scale ct."
+        return f"If these are Ct values, add {term('--scale')} ct."
     if is_number(word):
         return "Its decimal mark is unclear. Save all numbers with one decimal mark, and none between thousands."
     return "Correct the cell or, if its row or column holds no measurements, name that in --exclude."
@@ -71,13 +71,14 @@ def check_values(values: Floats, request: Request, place: Place) -> None:
             first = place(int(row), int(column)) + value
             raise InputError(f"{counted(count, 'value is', 'values are')} {fault} (first: {first}). {advice}")
 
+    option = term("--scale")
     if scale := request.scale:
         refuse(np.isinf(values), "too large once made linear", f"Check that the file holds {scale} values.")
     else:
-        refuse(np.isinf(values), "infinite", "Correct them. If they are logarithms of 0, add --scale log2 or log10.")
+        refuse(np.isinf(values), "infinite", f"Correct them. If they are logarithms of 0, add {option} log2 or log10.")
     if not request.allow_missing:
         # Only the attractor commands, which take negative values, can impute.
         advice = "Estimate them with --impute K" if request.allow_negative else "Fill them in"
         refuse(np.isnan(values), "missing", f"{advice}, or leave out their samples or features with --exclude.")
     if not request.allow_negative:
-        refuse(values < 0, "negative", "If they are logarithms, add --scale log2 or --scale log10.")
+        refuse(values < 0, "negative", f"If they are logarithms, add {option} log2 or {option} log10.")
