@@ -1,18 +1,12 @@
 """Reading users' files.
 
 Each module in ``formats`` yields a ``Table``, which holds the cells as they lie in the file. ``matrix`` alone decides
-what they mean, and checks them. ``lookups`` reads the small tables that go with a matrix.
+what they mean, and checks them. ``sample_sheet`` and ``lookups`` read the small tables that go with a matrix.
 """
 
-from omicport.readers.lookups import (
-    ProbeMap,
-    read_gene_lists,
-    read_genome,
-    read_names,
-    read_probe_map,
-    read_sample_sheet,
-)
+from omicport.readers.lookups import ProbeMap, read_gene_lists, read_genome, read_names, read_probe_map
 from omicport.readers.matrix import read_matrix
+from omicport.readers.sample_sheet import read_sample_sheet
 from omicport.readers.study import Study
 
 __all__ = [

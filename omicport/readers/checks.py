@@ -13,6 +13,8 @@ from omicport_core.labelled import Flags, Floats
 
 Place = Callable[[int, int], str]  # names a cell as it lies in the file
 
+_EARLIEST_CYCLE = 5
+
 
 def check_names(names: pd.Index, noun: str, line: str, advice: str) -> None:
     """Each sample or feature, which is a ``line`` of the file, has a name of its own."""
@@ -33,7 +35,7 @@ def refuse_dates(features: list[str]) -> None:
         raise InputError(
             f"{counted(len(dates), 'feature name is a date', 'feature names are dates')}: {listed(dates)}. Excel does "
             "that to genes such as MARCH1 and SEPT2. Restore the names from the source, importing them as text, "
-            "or leave those features out with --exclude."
+            f"or leave those features out with {term('--exclude')}."
         )
 
 
@@ -43,6 +45,7 @@ def make_linear(values: Floats, words: Words, scale: Scale | None, place: Place)
         undetected = pd.Index(words.texts, dtype=object).str.casefold().isin(UNDETECTED)
         values[words.rows[undetected], words.columns[undetected]] = np.inf
         words = words[~undetected]
+        _refuse_zero_cycles(values, place)
     if len(words.texts):
         raise InputError(
             f"{counted(len(words.texts), 'cell holds', 'cells hold')} text where a number should be (first: "
@@ -55,12 +58,28 @@ def make_linear(values: Floats, words: Words, scale: Scale | None, place: Place)
             np.exp2(np.negative(values, out=values) if scale == "ct" else values, out=values)
 
 
+def _refuse_zero_cycles(cycles: Floats, place: Place) -> None:
+    """Some instruments write 0 for a well with no signal, and 2^−0 would make it the most abundant of all.
+
+    ΔCt values pass: they come near 0 without a gap, or are 0 throughout for the reference gene.
+    """
+    with np.errstate(invalid="ignore"):
+        early = cycles < _EARLIEST_CYCLE
+        if not early.any() or len(np.unique(cycles[early])) > 1 or cycles[early][0] > 0:
+            return
+    if len(rows := np.argwhere(early & ~early.all(axis=0))):
+        raise InputError(
+            f"{counted(len(rows), 'well has', 'wells have')} a Ct of {cycles[early][0]:g} (first: {place(*rows[0])}), "
+            "which would be the most abundant of all. Write 'Undetermined' where nothing was detected."
+        )
+
+
 def _remedy(word: str) -> str:
     if word.casefold() in UNDETECTED:
         return f"If these are Ct values, add {term('--scale')} ct."
     if is_number(word):
         return "Its decimal mark is unclear. Save all numbers with one decimal mark, and none between thousands."
-    return "Correct the cell or, if its row or column holds no measurements, name that in --exclude."
+    return f"Correct the cell or, if its row or column holds no measurements, name that in {term('--exclude')}."
 
 
 def check_values(values: Floats, request: Request, place: Place) -> None:
@@ -79,6 +98,8 @@ def check_values(values: Floats, request: Request, place: Place) -> None:
     if not request.allow_missing:
         # Only the attractor commands, which take negative values, can impute.
         advice = "Estimate them with --impute K" if request.allow_negative else "Fill them in"
-        refuse(np.isnan(values), "missing", f"{advice}, or leave out their samples or features with --exclude.")
+        advice = "Write 'Undetermined' where nothing was detected" if scale == "ct" else advice
+        advice += f", or leave out their samples or features with {term('--exclude')}."
+        refuse(np.isnan(values), "missing", advice)
     if not request.allow_negative:
         refuse(values < 0, "negative", f"If they are logarithms, add {option} log2 or {option} log10.")

@@ -1,8 +1,7 @@
-"""The small tables that go with a matrix: sample sheets, probe maps, gene positions and gene lists."""
+"""The small tables that go with a matrix: probe maps, gene positions and gene lists."""
 
 import re
 import warnings
-from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
@@ -15,9 +14,8 @@ from omicport.readers.checks import check_names
 from omicport.readers.opening import FilePath, naming
 from omicport.readers.sheets import read_cells, read_lines
 from omicport.readers.tables.cells import known, number_in
-from omicport_core.errors import InputError, OmicportWarning, counted, listed
+from omicport_core.errors import InputError, OmicportWarning, listed
 from omicport_core.labelled import Integers
-from omicport_core.names import match_names
 
 _GENOME = {
     "chromosome": vocabulary.CHROMOSOME,
@@ -26,7 +24,7 @@ _GENOME = {
     "cytoband": vocabulary.CYTOBAND,
 }
 _SEVERAL = re.compile(r"\s*(?:///|[;,|])\s*")
-_NO_GENE = ("", "---", "-")
+_NO_GENE = ("", "---", "-", "null")
 
 
 @dataclass(frozen=True)
@@ -36,34 +34,6 @@ class ProbeMap:
     genes: pd.Series
     without_gene: pd.Index
     with_several: pd.Index
-
-
-def read_sample_sheet(path: FilePath, samples: Sequence[str], *, select: str | None = None) -> pd.DataFrame:
-    """Text about each of ``samples``, in their order. The ids are in whichever column has most of them.
-
-    They may differ by letter case or by R's ``make.names``. A missing cell is the empty string.
-    """
-    wanted = pd.Index(samples, dtype=str)
-    with naming(path):
-        sheet = read_cells(path, select)
-        columns = [pd.Index(cells, dtype=object) for _, cells in sheet.items()]
-        matches = [match_names(wanted, cells.unique()) for cells in columns]
-        # Row numbers can match numbered samples by chance, so a tie goes to the column that is named for ids.
-        merits = [
-            ((found >= 0).sum(), bool(vocabulary.ANY_IDS.fullmatch(name)))
-            for name, found in zip(sheet.columns, matches, strict=True)
-        ]
-        best = merits.index(max(merits))
-        ids, positions = columns[best], matches[best]
-        if len(lacking := wanted[positions < 0]):
-            raise InputError(
-                f"It lacks {len(lacking):,} of the {counted(len(wanted), 'sample')}: {listed(lacking)}. Its column "
-                f"{sheet.columns[best]!r} has {listed(ids, 3)}. Give each sample a row with its id, or --exclude it."
-            )
-        spelled = ids.unique()[positions]
-        if len(repeated := spelled.intersection(ids[ids.duplicated()])):
-            raise InputError(f"It has more than one row for {listed(repeated)}. Keep one row for each sample.")
-        return sheet.iloc[ids.get_indexer_for(spelled)].map(known).set_axis(wanted)
 
 
 def read_probe_map(path: FilePath) -> ProbeMap:

@@ -14,7 +14,7 @@ from omicport.readers.roles import Roles, annotations_of, assign_roles
 from omicport.readers.study import Study
 from omicport.readers.tables.cells import texts_of
 from omicport.readers.tables.table import Axis, Direction, Request, Scale, Table, Words, names_of
-from omicport_core.errors import InputError, counted, listed
+from omicport_core.errors import InputError, counted, listed, term
 from omicport_core.labelled import Flags, Floats
 
 _BLOCK = 2**15  # values moved at a time
@@ -104,18 +104,31 @@ def read_matrix(
         return _study(path, read_table(source, request), request)
 
 
+def features_among(path: FilePath, features: Iterable[str]) -> pd.Index:
+    """Those of ``features`` that a table has. Its values are not checked, and may be on any scale."""
+    request = Request(features=_names(features))
+    with opened(path) as source:
+        stored = read_table(source, request)
+        return _laid_out(stored, request, find_samples(stored, request)[0])[1].feature_names
+
+
+def _laid_out(stored: Table, request: Request, samples_in: Direction) -> tuple[Table, Roles]:
+    """The table with a row per sample, and what its rows and columns are."""
+    if not stored.values.size:
+        lack = "no rows below its header" if not len(stored.values) else "no columns of numbers"
+        raise InputError(f"It has {lack}. A table needs a header, and a row and a column of numbers. Save it again.")
+    table = _with_names(stored.transposed() if samples_in == "columns" else stored)
+    return table, assign_roles(table, request, samples_in == "columns")
+
+
 def _names(names: Iterable[str]) -> pd.Index:
     return names_of(dict.fromkeys(texts_of([names] if isinstance(names, str) else names)))
 
 
 def _study(path: FilePath, stored: Table, request: Request) -> Study:
-    if not stored.values.size:
-        lack = "no rows below its header" if not len(stored.values) else "no columns of numbers"
-        raise InputError(f"It has {lack}. A table needs a header, and a row and a column of numbers. Save it again.")
     samples_in, reason = find_samples(stored, request)
     transposed = samples_in == "columns"
-    table = _with_names(stored.transposed() if transposed else stored)
-    roles = assign_roles(table, request, transposed)
+    table, roles = _laid_out(stored, request, samples_in)
     samples, features = table.rows.names[roles.samples], roles.feature_names
     _check_names(samples, roles, request, transposed)
 
@@ -166,7 +179,7 @@ def _check_names(samples: pd.Index, roles: Roles, request: Request, transposed: 
     in_rows, in_columns = ("row", ", or name a column of unique ids in --id-column."), ("column", ".")
     for names, noun, advice, (line, ending) in (
         (samples, "sample", "Give each its own name", in_columns if transposed else in_rows),
-        (features, "feature", "Rename, merge or --exclude them", in_rows if transposed else in_columns),
+        (features, "feature", f"Rename, merge or {term('--exclude')} them", in_rows if transposed else in_columns),
     ):
         check_names(names, noun, line, advice + ending)
 

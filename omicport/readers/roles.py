@@ -71,9 +71,7 @@ def _set_aside(table: Table, request: Request, transposed: bool) -> tuple[Flags,
     rows |= _blank(table.transposed())
     columns |= _blank(table)
     if transposed:
-        rows |= _named(samples, vocabulary.ABOUT_FEATURES)
-        if any(map(vocabulary.CHROMOSOME.fullmatch, samples)):  # otherwise "start" and "end" may be time points
-            rows |= _named(samples, vocabulary.POSITION)
+        rows |= _about_features(samples)
     for name in request.annotations:
         if not _called(name, names_of(table.rows.notes)).any():
             columns |= _called(name, features)
@@ -140,6 +138,16 @@ def _fill(lines: Integers, measured: Flags) -> Floats:
     """For each word, the share of its line that is words, or 0 if the line has too many numbers to be text."""
     words, numbers = np.bincount(lines, minlength=len(measured)), measured.sum(axis=1)
     return np.where(numbers <= _MOST_NUMBERS_IN_TEXT * words, words / measured.shape[1], 0)[lines]
+
+
+def _about_features(names: pd.Index) -> Flags:
+    flags = _named(names, vocabulary.ABOUT_FEATURES)
+    for doubtful, company in vocabulary.ABOUT_FEATURES_BESIDE:
+        if any(map(company.fullmatch, names[flags])):
+            # Statistics are appended to the samples, which may be called A, B, C.
+            first = _named(names, company).argmax() if company is vocabulary.STATISTIC else 0
+            flags[first:] |= _named(names[first:], doubtful)
+    return flags
 
 
 def _by_name(names: pd.Index) -> Flags:

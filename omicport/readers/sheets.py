@@ -9,9 +9,10 @@ from omicport.readers.formats import excel
 from omicport.readers.opening import FilePath, Source, opened
 from omicport.readers.tables.cells import texts_of
 from omicport.readers.tables.header import find_header, is_filler
-from omicport.readers.tables.table import choose
+from omicport.readers.tables.table import NO_SELECT, choose
 from omicport.readers.tables.text import Row, TextFile
-from omicport_core.errors import InputError, counted
+from omicport_core.errors import InputError, counted, in_terms, listed
+from omicport_core.names import match_names
 
 _BYTES_PER_CELL = 60
 
@@ -22,7 +23,7 @@ def read_cells(path: FilePath, select: str | None = None) -> pd.DataFrame:
         rows = _rows(source, select, None)
         header = find_header(rows)
         width, table = len(header.names), []
-        for line, cells in _texts(source, chain(header.first_rows, rows)):
+        for line, cells in _texts(source, chain(header.first_rows[header.note_rows :], rows)):
             if any(cells[width:]):
                 raise InputError(
                     f"Line {line:,} has {counted(len(cells), 'cell')} where the header has {width:,}. "
@@ -35,6 +36,20 @@ def read_cells(path: FilePath, select: str | None = None) -> pd.DataFrame:
         return frame.loc[:, (frame.columns != "") | (frame != "").any().to_numpy()]
 
 
+def sheet_with(path: FilePath, column: str) -> str | None:
+    """Which of a workbook's several sheets has ``column``. None for any other file."""
+    with opened(path) as source:
+        if not source.start.startswith(excel.MAGIC) or len(sheets := excel.load_sheets(source, None)) < 2:
+            return None
+        headers = {name: find_header(excel.sheet_rows(sheet)).names for name, sheet in sheets.items()}
+        having = [name for name, names in headers.items() if match_names(pd.Index([column]), names)[0] >= 0]
+        if len(having) != 1:
+            raise InputError(
+                f"{len(having)} of its sheets ({listed(sheets)}) have a column {column!r}. Keep it in exactly one."
+            )
+        return having[0]
+
+
 def read_lines(path: FilePath) -> list[list[str]]:
     """Every line that is not blank, split at its tabs."""
     with opened(path) as source:
@@ -45,7 +60,8 @@ def read_lines(path: FilePath) -> list[list[str]]:
 
 def _rows(source: Source, select: str | None, separator: str | None) -> Iterator[Row]:
     if source.start.startswith(excel.MAGIC):
-        return excel.sheet_rows(choose(excel.load_sheets(source, select), select, "sheet")[1])
+        with in_terms(NO_SELECT if select is None else {}):
+            return excel.sheet_rows(choose(excel.load_sheets(source, select), select, "sheet")[1])
     text = TextFile(source)
     if "".join(text.upcoming(1)).startswith(("^", "!", "#ID = ")):
         return _soft_rows(text)

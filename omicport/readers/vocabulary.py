@@ -10,11 +10,16 @@ def _names(pattern: str) -> re.Pattern[str]:
 
 
 _ID = "(ids?|names?|no|nr|number|code|barcode)"
+_PERSON = "(patient|subject|donor|participant)"
 _FEATURE = "(gene|feature|probe|probe set|transcript|mirna|mir|protein|target|assay|hugo|hgnc|entrez|entrez gene)"
 
 SAMPLE_IDS = _names(f"#? samples?( {_ID})?")
 FEATURE_IDS = _names(f"#? {_FEATURE}s?( (stable )?({_ID}|symbols?))?|(id|hybridization) ref|symbol|ensembl.*")
-ANY_IDS = _names(f"{SAMPLE_IDS.pattern}|{FEATURE_IDS.pattern}|#? {_ID}|(patient|subject|donor|specimen)( {_ID})?")
+PERSON_IDS = _names(f"{_PERSON}( {_ID})?")
+SAMPLES_FOR_CERTAIN = _names(f"(sample|specimen|{_PERSON}) {_ID}|(study|case|record) id")
+ANY_IDS = _names(
+    f"{SAMPLE_IDS.pattern}|{FEATURE_IDS.pattern}|{PERSON_IDS.pattern}|{SAMPLES_FOR_CERTAIN.pattern}|specimen|#? {_ID}"
+)
 SYMBOLS = [  # the likeliest first
     _names(name)
     for name in (
@@ -28,27 +33,37 @@ SYMBOLS = [  # the likeliest first
         "name2",  # UCSC's
     )
 ]
-PROBES = _names(f".*probe( set)?s?( {_ID})?|id ref")
+PROBES = _names(f".*probe( set)?s?( {_ID})?|id ref|(affy|agilent|illumina) .+")  # the last are BioMart's
 ROW_NUMBERS = _names(r"|unnamed: 0|x|\.\.\.1|row|index|#")
+COUNTER = _names(rf"{ROW_NUMBERS.pattern}|(s|sl|serial|row)? (no|nr|number)\.?")
 
 NEVER_MEASURED = _names(
-    f"(sample|patient|subject|donor|specimen) {_ID}|notes?|remarks?|comments?|description"
+    f"{SAMPLES_FOR_CERTAIN.pattern}|notes?|remarks?|comments?|description"
     "|__(no_feature|ambiguous|too_low_aqual|not_aligned|alignment_not_unique)"  # HTSeq's tallies
     "|n_(unmapped|multimapping|nofeature|ambiguous)"  # STAR's
     r"|unnamed: 0(\.\d+)?|[ge]weight"  # row numbers that pandas saved twice, and Cluster's weights
 )
 SUMMARY = _names("(grand )?totals?:?|sum|mean|average|avg|median")
-SPREAD = _names("min|max|sd|sem|cv|std|std? dev|standard deviation")  # genes too, unless they follow a summary
+SPREAD = _names(  # genes too, unless they follow a summary
+    r"min|max|range|iqr|sd|sem?|%? (cv|rsd) \(?%?\)?|std|std? dev|standard (deviation|error)|var(iance)?|n|count"
+)
 CHROMOSOME = _names("#?(chr|chrom|chromosome(/scaffold)?( name)?|seqnames?)")
 START = _names("((gene|tx|chrom) )?start( (position|\\(bp\\)))?|pos|position")
 END = _names(r"((gene|tx|chrom) )?(end|stop)( (position|\(bp\)))?")
 CYTOBAND = _names("cytoband|(karyotype )?band")
+STATISTIC = _names("base mean|log2? (fc|fold change)|lfc se|stat|log cpm|ave expr|(adj )?p val(ue)?|p adj|fdr")
 ABOUT_FEATURES = _names(
     f"{FEATURE_IDS.pattern}|{CHROMOSOME.pattern}|strand|((gene|transcript|exon|effective|eff) )?length|width|copies"
-    "|(gene % )?gc( content)?|ncbi gene.*|.*detection p val(ue)?"
-    "|base mean|log2? (fc|fold change)|lfc se|stat|log cpm|ave expr|(adj )?p val(ue)?|p adj|fdr"  # of a test
+    "|(gene % )?gc content|ncbi gene.*|locus( link)? id|(gene|tx|cds|chrom) (start|end).*|exon count"
+    f"|.*detection p val(ue)?|{STATISTIC.pattern}"
 )
-POSITION = _names(f"{START.pattern}|{END.pattern}")
+# Names that a sample may have too, and the company in which they are about features: "start" may be a time point,
+# and "B" is limma's log-odds only beside its other statistics.
+ABOUT_FEATURES_BESIDE = (
+    (_names(f"{START.pattern}|{END.pattern}"), CHROMOSOME),
+    (_names("gc"), _names(".*length")),
+    (_names("t|b|f|lr"), STATISTIC),
+)
 QPCR_WELL = _names("well( (position|id|name))?|pos|position")
 QPCR_TARGET = _names("(target|detector|assay|gene)( name)?")
 QPCR_CYCLE = _names(r"(mean )?(c[tqp\u0442]|c\(t\)|crt)( mean)?")  # Applied Biosystems' t is Cyrillic

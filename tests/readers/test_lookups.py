@@ -28,8 +28,28 @@ def test_a_sample_sheet_is_matched_by_id(save):
     }
 
 
-def test_row_numbers_are_not_taken_for_ids(save):
-    assert read_sample_sheet(save(",id,y\n1,2,b\n2,1,a\n"), ["1", "2"])["y"].tolist() == ["a", "b"]
+@pytest.mark.parametrize("header", [",id", "No,Sample ID", "S.No.,tube", "id,sample", "rank,patient"])
+def test_row_numbers_are_not_taken_for_ids(save, header):
+    assert read_sample_sheet(save(f"{header},y\n1,2,b\n2,1,a\n"), ["1", "2"])["y"].tolist() == ["a", "b"]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (",sample,y\n1,3,a\n2,1,b\n3,22,b\n", "lacks 1 of the 3 samples: '2'"),
+        ("id,sample,y\n1,3,a\n2,1,b\n3,22,b\n", "lacks 1 of the 3 samples: '2'"),
+        (",sample,y\n1,003,a\n2,001,b\n3,002,b\n", "column 'sample' has '003'"),
+        (",MRN,y\n1,1003,a\n2,1001,b\n3,1002,b\n", "in a column called 'sample'"),
+        ("tube,rank,y\n2,3,a\n3,1,b\n1,2,b\n", "'tube' and 'rank' both hold"),
+    ],
+)
+def test_numbers_that_may_not_be_the_ids_pair_nothing(save, text, message):
+    with pytest.raises(InputError, match=message):
+        read_sample_sheet(save(text), ["1", "2", "3"])
+
+
+def test_row_numbers_serve_where_a_sheet_has_nothing_else(save):
+    assert read_sample_sheet(save(",y\n1,a\n2,b\n3,b\n"), ["3", "1"])["y"].tolist() == ["b", "a"]
 
 
 def test_a_platform_table(save):
@@ -42,6 +62,7 @@ def test_a_platform_table(save):
     "text",
     [
         "01,A\n02,B\n02,C\n03,NA\n",
+        "ensembl_gene_id,hgnc_symbol,affy_hg_u133a\nE1,A,01\nE2,B,02\nE3,C,02\nE4,,03\n",
         "probe\tgene\n01\tA\n02\tB;C\n03\t\n",
         '"","PROBEID","SYMBOL"\n"1","01","A"\n"2","02","B"\n"3","02","C"\n"4","03",NA\n',
         "ID,x,gene_assignment\n01,1,NM_1 // A // a /// NM_2 // A // a\n02,1,N // B // b /// N // C // c\n03,1,---\n",

@@ -1,6 +1,7 @@
 """Orientation, ids, annotations, and the checks on names and values."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
 
@@ -166,3 +167,65 @@ def test_scales_become_linear(save, scale, cells, values):
 def test_faults_are_named(save, text, options, message):
     with pytest.raises(InputError, match=message):
         read_matrix(save(text), **options)
+
+
+@pytest.mark.parametrize(
+    "about",
+    [
+        ["logFC", "AveExpr", "t", "P.Value", "adj.P.Val", "B"],
+        ["logFC", "logCPM", "LR", "PValue", "FDR"],
+        ["txStart", "txEnd", "Locus ID"],
+        ["gc", "length"],
+    ],
+)
+def test_columns_about_genes_are_no_samples(save, about):
+    text = ",".join(["gene", "A", "F", *about]) + "".join(f"\n{gene},1.5,2" + ",3" * len(about) for gene in "XZ")
+    assert read_matrix(save(text)).by_sample.index.tolist() == ["A", "F"]
+
+
+def test_samples_may_have_the_names_of_statistics(save):
+    assert read_matrix(save("gene,GC,T,B\nTP53,1,2,3\nMYC,4,5,6\n")).by_sample.index.tolist() == ["GC", "T", "B"]
+
+
+@pytest.mark.parametrize("last", ["CV%", "%CV", "CV (%)", "N", "Variance"])
+def test_a_block_of_summaries_is_no_sample(save, last):
+    text = f"sample,a,b\ns1,1,2\ns2,3,4\nMean,2,3\nSD,1.4,1.4\n{last},2,2\n"
+    assert read_matrix(save(text)).by_sample.index.tolist() == ["s1", "s2"]
+
+
+@pytest.mark.parametrize("corner", ["sample_id", "Patient ID", "StudyID"])
+def test_a_column_of_sample_ids_outweighs_the_convention(save, corner):
+    read = read_matrix(save(f",{corner},a,b\n0,1002,1,2\n1,1001,3,4\n"), convention="columns")
+    assert read.by_sample.to_dict("index") == {"1002": {"a": 1, "b": 2}, "1001": {"a": 3, "b": 4}}
+
+
+def test_a_row_of_labels_above_the_header(save):
+    read = read_matrix(save("dx,well,well,ill\ngene,s1,s2,s3\nTP53,1,2,3\nMYC,4,5,6\n"), annotations=["dx"])
+    assert read.annotations["dx"].to_dict() == {"s1": "well", "s2": "well", "s3": "ill"}
+    assert read.by_sample.columns.tolist() == ["TP53", "MYC"]
+
+
+def test_null_is_a_genotype_unless_a_database_wrote_it(save):
+    read = read_matrix(save("sample,GSTM1,a\ns1,null,1\ns2,present,2\ns3,NULL,3\n"), annotations=["GSTM1"])
+    assert read.annotations["GSTM1"].tolist() == ["null", "present", ""]
+
+
+@pytest.mark.parametrize("code", ["0", "-1"])
+def test_a_code_for_an_empty_well_is_no_cycle(save, code):
+    with pytest.raises(InputError, match=f"1 well has a Ct of {code} .first: row 's2', column 'b'.*Undetermined"):
+        read_matrix(save(f"sample,a,b\ns1,21.5,35\ns2,22,{code}\n"), scale="ct")
+
+
+@pytest.mark.parametrize("cycles", [[[0, 12], [0, 14]], [[-1, 0], [2, 7]]])
+def test_differences_of_cycles_may_be_zero(save, cycles):
+    text = "sample,a,b\n" + "".join(f"s{row},{a},{b}\n" for row, (a, b) in enumerate(cycles))
+    np.testing.assert_array_equal(read_matrix(save(text), scale="ct").by_sample, np.exp2(np.negative(cycles)))
+
+
+def test_the_advised_conversion_tells_an_empty_well_from_one_that_was_not_run(save, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    path = save("Well,Sample,Target,Cq\nA1,s1,a,2.5e1\nA2,s1,b,Undetermined\nA3,s2,a,20\nA4,s2,a,22\n")
+    with pytest.raises(InputError) as refusal:
+        read_matrix(path)
+    exec(str(refusal.value).partition("In pandas: ")[2], {"pd": pd, "wells": pd.read_csv(path)})
+    np.testing.assert_array_equal(read_matrix("ct.csv", scale="ct").by_sample, [[2**-25, 0], [2**-21, np.nan]])

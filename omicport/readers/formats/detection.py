@@ -5,7 +5,7 @@ from omicport.readers.opening import Source
 from omicport.readers.tables.grid import read_delimited
 from omicport.readers.tables.table import Request, Table
 from omicport.readers.tables.text import TextFile
-from omicport_core.errors import InputError
+from omicport_core.errors import InputError, term
 
 _READ_AS_STREAM = {excel.MAGIC: excel.read_workbook, r.MAGIC: r.read_r}
 _READ_BY_PATH = {matlab.MAGIC: matlab.read_mat, (b"PAR1\x15",): parquet.read_parquet, (b"\x89HDF",): h5ad.read_h5ad}
@@ -19,7 +19,7 @@ def read_table(source: Source, request: Request) -> Table:
                 raise InputError("This format cannot be read while it is compressed. Unpack the file first.")
             return read(source, request)
     if request.select is not None:
-        raise InputError("It is a text file, with no sheets, variables or layers to choose from. Leave out --select.")
+        raise InputError(f"It is a text file, with no sheets or layers to choose from. Leave out {term('--select')}.")
     text = TextFile(source)
     first = next((line for line in text.upcoming() if line.strip()), "")
     if first.startswith(("!Series_", "!Sample_", "!series_matrix", "^")):

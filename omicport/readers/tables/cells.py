@@ -14,7 +14,7 @@ import pandas as pd
 from omicport_core.errors import InputError
 
 MISSING = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "null"})
-UNDETECTED = frozenset({"undetermined", "undet.", "no ct", "no cq"})
+UNDETECTED = frozenset({"undetermined", "undetected", "undet", "undet.", "no ct", "no cq", "no amp"})
 
 _SPACES = " '’\u00a0\u202f"
 _WHOLE = {
@@ -62,8 +62,9 @@ def texts_of(cells: Iterable[Any]) -> list[str]:
 
 
 def known(cell: object) -> str:
-    """As :func:`text_of`, but empty for "NA" and its like."""
-    return "" if (text := text_of(cell)).casefold() in MISSING else text
+    """As :func:`text_of`, but empty for "NA" and its like. "NULL" is a database's, but "null" is a genotype."""
+    text = text_of(cell)
+    return "" if text.casefold() in MISSING and text not in ("null", "Null") else text
 
 
 def number_in(text: str, mark: str | None) -> float | None:

@@ -30,7 +30,7 @@ class Header:
 
     def sample(self, column: int) -> list[str]:
         """The first cells of a column."""
-        return texts_of(cells[column] for _, cells in self.first_rows if column < len(cells))
+        return texts_of(cells[column] for _, cells in self.first_rows[self.note_rows :] if column < len(cells))
 
 
 def is_filler(cells: list) -> bool:
@@ -56,9 +56,12 @@ def find_header(rows: Iterator[Row]) -> Header:
     filled = [len(cells) - cells.count("") + (cells[0] == "") for _, cells in head]  # the corner may be blank
     width = min(max(filled), usual_length)
     position = next(position for position, count in enumerate(filled) if 2 * count > width)
+    above: list[Row] = []
     if position and usual_length == 2 and len(head[position - 1][1]) == 1 and is_number(text_of(head[position][1][1])):
         position -= 1  # R's header for a single column, which looks like a title
     elif position + 1 < len(head) and _groups_columns(head[position][1], head[position + 1][1]):
+        line, groups = head[position]
+        above = [(line, groups + [""] * (usual_length - len(groups)))] if text_of(groups[0]) else []
         position += 1
     (line, names), below = head[position], head[position + 1 :]
     if usual_length == len(names) + 1:
@@ -71,8 +74,9 @@ def find_header(rows: Iterator[Row]) -> Header:
             )
     for level, (_, cells) in enumerate(below[:_MOST_LEVELS]):
         if _only_heads_ids(cells):
-            return Header(line, names_of([cells[0], *names[1:]]), below[:level] + below[level + 1 :], level)
-    return Header(line, names_of(names), below)
+            names, above, below = [cells[0], *names[1:]], above + below[:level], below[level + 1 :]
+            break
+    return Header(line, names_of(names), above + below, len(above))
 
 
 def refuse_data_as_header(header: Header, request: Request) -> None:

@@ -110,7 +110,7 @@ def _refuse_wells(names: list[str]) -> None:
             "It is a qPCR export with a row per well. Make a row per sample, and read that with "
             f"{term('--scale')} ct. In pandas: "
             f"wells.assign(ct=pd.to_numeric(wells[{cycle!r}], errors='coerce')).groupby([{sample!r}, {target!r}])"
-            ".ct.mean().unstack().to_csv('ct.csv', na_rep='Undetermined')"
+            ".ct.mean().map(str).replace('nan', 'Undetermined').unstack().to_csv('ct.csv')"
         )
     if well and cycle:
         raise InputError(

@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from omicport.readers.tables.cells import number_in, texts_of
-from omicport_core.errors import InputError, listed
+from omicport_core.errors import InputError, listed, term
 from omicport_core.labelled import Flags, Floats, Integers
 
 Direction = Literal["rows", "columns"]
@@ -17,8 +17,10 @@ Scale = Literal["log2", "log10", "ct"]
 Notes = Sequence[object] | NDArray[np.generic]
 Candidate = TypeVar("Candidate")
 
+NO_SELECT = {"--select": ""}  # the terms for a file that no option picks a part of
 
-def names_of(cells: Iterable[object]) -> pd.Index:
+
+def names_of(cells: Iterable[object] = ()) -> pd.Index:
     """Cells of any type as an index of text."""
     return pd.Index(np.array(texts_of(cells), dtype=object), dtype=object, copy=False)
 
@@ -27,18 +29,18 @@ def names_of(cells: Iterable[object]) -> pd.Index:
 class Request:
     """The arguments of ``read_matrix``."""
 
-    samples_in: Direction | None
-    convention: Direction
-    select: str | None
-    id_column: str | None
-    annotations: pd.Index
-    exclude: pd.Index
-    features: pd.Index  # empty for all
-    some_features: pd.Index
-    some_samples: pd.Index
-    scale: Scale | None
-    allow_missing: bool
-    allow_negative: bool
+    samples_in: Direction | None = None
+    convention: Direction = "rows"
+    select: str | None = None
+    id_column: str | None = None
+    annotations: pd.Index = field(default_factory=names_of)
+    exclude: pd.Index = field(default_factory=names_of)
+    features: pd.Index = field(default_factory=names_of)  # empty for all
+    some_features: pd.Index = field(default_factory=names_of)
+    some_samples: pd.Index = field(default_factory=names_of)
+    scale: Scale | None = None
+    allow_missing: bool = True
+    allow_negative: bool = True
 
     def __post_init__(self) -> None:
         for name, choices in (("samples_in", Direction), ("convention", Direction), ("scale", Scale)):
@@ -53,7 +55,7 @@ class Axis:
     Each of the ``notes`` holds a cell for every row, or column.
     """
 
-    names: pd.Index = field(default_factory=lambda: names_of(()))
+    names: pd.Index = field(default_factory=names_of)
     title: str = ""
     notes: Mapping[str, Notes] = field(default_factory=dict)
 
@@ -113,7 +115,7 @@ def choose(candidates: Mapping[str, Candidate], select: str | None, noun: str) -
     """The selected sheet, variable or layer, or the only one, and a phrase that names it."""
     name = select if select is not None else _only(candidates, noun)
     if name not in candidates:
-        raise InputError(f"It has no {noun} {name!r} to read. Give --select one of {listed(candidates, 20)}.")
+        raise InputError(f"It has no {noun} {name!r} to read. Give {term('--select')} one of {listed(candidates, 20)}.")
     return f"{noun} {name!r}", candidates[name]
 
 
@@ -121,7 +123,7 @@ def _only(names: Collection[str], noun: str) -> str:
     if not names:
         raise InputError(f"It has no {noun} that holds a table of numbers. Check that it is the right file.")
     if len(names) > 1:
-        raise InputError(
-            f"It has {len(names)} {noun}s to choose from: {listed(names, 20)}. Pick one with --select NAME."
-        )
+        option = term("--select")
+        advice = f"Pick one with {option} NAME" if option else "Save the one that you mean as a file of its own"
+        raise InputError(f"It has {len(names)} {noun}s to choose from: {listed(names, 20)}. {advice}.")
     return next(iter(names))

@@ -1,0 +1,64 @@
+"""Sample sheets, whose rows are matched to a table's samples by id and never by position."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from omicport.readers import vocabulary
+from omicport.readers.opening import FilePath, naming
+from omicport.readers.sheets import read_cells
+from omicport.readers.tables.cells import known
+from omicport_core.errors import InputError, counted, listed, term
+from omicport_core.names import match_names
+
+
+def read_sample_sheet(path: FilePath, samples: Sequence[str], *, select: str | None = None) -> pd.DataFrame:
+    """Text about each of ``samples``, in their order. The ids may be in any column.
+
+    They may differ by letter case or by R's ``make.names``. A missing cell is the empty string.
+    """
+    wanted = pd.Index(samples, dtype=str)
+    with naming(path):
+        sheet = read_cells(path, select)
+        ids = _id_column(sheet, wanted)
+        positions = match_names(wanted, ids.unique())
+        if len(lacking := wanted[positions < 0]):
+            advice = "" if vocabulary.SAMPLE_IDS.fullmatch(ids.name) else " in a column called 'sample'"
+            raise InputError(
+                f"It lacks {len(lacking):,} of the {counted(len(wanted), 'sample')}: {listed(lacking)}. Its column "
+                f"{ids.name!r} has {listed(ids, 3)}. Give each sample a row with its id{advice}, "
+                f"or {term('--exclude')} it."
+            )
+        spelled = ids.unique()[positions]
+        if len(repeated := spelled.intersection(ids[ids.duplicated()])):
+            raise InputError(f"It has more than one row for {listed(repeated)}. Keep one row for each sample.")
+        return sheet.iloc[ids.get_indexer_for(spelled)].map(known).set_axis(wanted)
+
+
+def _id_column(sheet: pd.DataFrame, wanted: pd.Index) -> pd.Index:
+    """Numbered samples match any column of small numbers by chance, so a column's name counts before its matches."""
+    columns = [pd.Index(cells, dtype=object, name=name) for name, cells in sheet.items()]
+    others = [column for column in columns if not _counts_rows(column)]
+    if any(column.is_unique or vocabulary.ANY_IDS.fullmatch(column.name) for column in others):
+        columns = others
+
+    def merit(column: pd.Index) -> tuple[bool, bool, bool, int]:
+        found = int((match_names(wanted, column.unique()) >= 0).sum())
+        named = (bool(names.fullmatch(column.name)) for names in (vocabulary.SAMPLE_IDS, vocabulary.ANY_IDS))
+        return 2 * found > len(wanted), next(named), next(named), found
+
+    merits = [merit(column) for column in columns]
+    best, *rivals = (column for column, own in zip(columns, merits, strict=True) if own == max(merits))
+    for rival in rivals if max(merits)[-1] == len(wanted) else ():
+        if (match_names(wanted, rival.unique()) != match_names(wanted, best.unique())).any():
+            raise InputError(
+                f"Its columns {best.name!r} and {rival.name!r} both hold the samples' ids, in different rows. "
+                "Call the right one, and no other, 'sample'."
+            )
+    return best
+
+
+def _counts_rows(column: pd.Index) -> bool:
+    """Whether a column is 0, 1, 2 … or 1, 2, 3 …, under a name that claims no more."""
+    counts = ([str(number) for number in range(first, first + len(column))] for first in (0, 1))
+    return bool(vocabulary.COUNTER.fullmatch(column.name)) and column.tolist() in counts
