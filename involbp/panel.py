@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from involbp.head import Head
-from involbp.inputs import Abundances, as_abundances
+from involbp.inputs import Abundances, as_abundances, checked_names
 from involbp.model import InvOLBPModel, require_model
 from involbp.texture import code_histograms
 from omicport_core.errors import InputError, OmicportWarning, counted, listed, term
@@ -41,7 +41,7 @@ def score_panel(model: InvOLBPModel, X: Any, *, partial_panel: bool = False) -> 
         "far from training".
     """
     require_model(model)
-    return flagged_scores(model, as_abundances(X, term("X")), partial_panel)
+    return flagged_scores(model, as_abundances(without_others(X, model.feature_universe), term("X")), partial_panel)
 
 
 def flagged_scores(model: InvOLBPModel, abundances: Abundances, partial_panel: bool) -> pd.DataFrame:
@@ -56,7 +56,7 @@ def flagged_scores(model: InvOLBPModel, abundances: Abundances, partial_panel: b
             raise InputError(
                 f"{abundances.name} runs against the model's feature order: its most abundant features have the lowest "
                 f"values (median rank correlation {typical:+.2f}). Raw qPCR Ct values do that; if so, use "
-                f"{term('2 ** -Ct')}."
+                f"{term('2 ** -Ct')}. If the model was fitted on raw Ct values, refit it in that way."
             )
     flags = {
         "all values equal": all_equal,
@@ -65,6 +65,15 @@ def flagged_scores(model: InvOLBPModel, abundances: Abundances, partial_panel: b
     }
     flag = np.select(list(flags.values()), list(flags), "")
     return pd.DataFrame({"score": model.head.score(histograms), "flag": flag}, index=abundances.samples)
+
+
+def without_others(X: Any, features: pd.Index) -> Any:
+    """Drop a table's columns that are none of ``features``, so that they may hold anything."""
+    if not isinstance(X, pd.DataFrame) or X.columns.equals(features):
+        return X
+    columns = match_names(features, checked_names(X.columns, term("X")))
+    found = np.sort(columns[columns >= 0])
+    return X.iloc[:, found] if 0 < len(found) < X.shape[1] else X
 
 
 def matched_columns(order_perm: pd.Index, floor: int, abundances: Abundances, partial_panel: bool) -> Integers:

@@ -104,7 +104,13 @@ def aligned(data: Data, ids: pd.Index | None, name: str, ids_name: str) -> Data:
     """Put the rows of labelled ``data`` in the order of ``ids``. If either has no ids, ``data`` stays as it is."""
     if not isinstance(data, pd.Series | pd.DataFrame) or ids is None or not is_labelled(data.index):
         return data
-    if not is_labelled(ids) and not data.index.sort_values().equals(ids):
+    if not is_labelled(ids):
+        # The same numbers in another order: either one side was shuffled, or both were and one was renumbered.
+        if data.index.sort_values().equals(ids) and not np.array_equal(data, data.sort_index()):
+            raise InputError(
+                f"{name} has the default index of {ids_name}, 0 to {len(ids) - 1:,}, but in another order. "
+                f"Pass {name}.sort_index() to pair them by number, or {name}.to_numpy() to pair them by position."
+            )
         return data
     have, want = as_text(data.index), as_text(ids)
     if have.equals(want):

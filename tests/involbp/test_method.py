@@ -102,6 +102,12 @@ def test_labels_are_paired_by_id_unless_they_have_none(X, y, model):
     assert fit_inv_olbp(X, 1 - y) != model
 
 
+def test_a_default_index_in_another_order_is_ambiguous(X, y):
+    shuffled = y.reset_index(drop=True).sample(frac=1, random_state=0)
+    with pytest.raises(InputError, match=r"sort_index.*by number.*to_numpy.*by position"):
+        fit_inv_olbp(X.reset_index(drop=True), shuffled)
+
+
 def test_settings_take_whole_floats_and_none(X, y, model):
     assert fit_inv_olbp(X, y, X, {"neighbors": 4.0, "eps": None}) == model
     assert [fit_inv_olbp(X, y, hp={"neighbors": n}).hp.min_features for n in (2, 4, 8)] == [4, 5, 9]

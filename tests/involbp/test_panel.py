@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from involbp import fit_inv_olbp, score_inv_olbp, score_panel
+from involbp import InvOLBPClassifier, fit_inv_olbp, score_inv_olbp, score_panel
 from omicport_core.errors import InputError, OmicportWarning
 
 
@@ -48,3 +48,9 @@ def test_single_samples_are_flagged(X, model):
         "s2": "far from training",
     }
     assert score_panel(model, X[:1])["flag"].item() == "all values equal"
+
+
+def test_other_columns_may_hold_anything(X, y, model):
+    wider, classifier = X.assign(dx="a", age=np.nan, change=-1.0).iloc[:, ::-1], InvOLBPClassifier().fit(X, y)
+    assert score_panel(model, wider).equals(score_panel(model, X))
+    np.testing.assert_array_equal(classifier.decision_function(wider), score_inv_olbp(model, X))
