@@ -23,7 +23,8 @@ def checked_expression(data: Any, name: str = "X", fewest_samples: int = 2) -> M
         )
     # One read of the matrix, and no mask of its size, unless something is wrong.
     if not np.einsum("ij,ij->", values, values) < _LARGEST**2:
-        _refuse(matrix, np.isnan(values), name, "missing (NaN)", "Fill them first, for example with knnimpute.")
+        filling = f"Fill them first, for example with {term('knnimpute')}."
+        _refuse(matrix, np.isnan(values), name, "missing (NaN)", filling)
         _refuse(matrix, np.isinf(values), name, "infinite", "The logarithm of 0 is a common cause: add 1 first.")
         _refuse(matrix, np.abs(values) > _LARGEST, name, f"beyond ±{_LARGEST:g}", "Rescale the data.")
     return matrix
@@ -33,7 +34,7 @@ def _refuse(matrix: Matrix, faulty: Any, name: str, fault: str, advice: str) -> 
     if count := np.count_nonzero(faulty):
         row, column = divmod(int(faulty.argmax()), faulty.shape[1])
         first = matrix.place(row, column, "gene", "sample")
-        raise InputError(f"{name}: {counted(count, 'value is', 'values are')} {fault} (first: {first}). {advice}")
+        raise InputError(f"{term(name)}: {counted(count, 'value is', 'values are')} {fault} (first: {first}). {advice}")
 
 
 def checked_vector(vector: Any, matrix: Matrix, name: str) -> Floats:
@@ -57,10 +58,18 @@ def with_gene_names(matrix: Matrix, G: Any) -> Matrix:
             f"G must hold one name for each of the {len(matrix.values):,} rows of X, but its shape is {names.shape}. "
             "Genes go in rows."
         )
-    genes = as_text(names.ravel())
-    if is_labelled(matrix.rows) and not genes.equals(gene_names(matrix)):
+    genes = as_text(map(_unwrapped, names.ravel()))
+    if is_labelled(matrix.rows) and not genes.equals(gene_names(matrix).str.rstrip(" ")):
         raise InputError("G differs from the names in the index of X. Drop G, or pass X.to_numpy() to use G's names.")
     return replace(matrix, rows=genes)
+
+
+def _unwrapped(name: object) -> object:
+    """``scipy.io.loadmat`` wraps each name of a cell array in an array, and pads those of a char matrix."""
+    while isinstance(name, np.ndarray) and name.size <= 1:
+        name = name.item() if name.size else ""
+    name = name.decode(errors="replace") if isinstance(name, bytes) else name
+    return name.rstrip(" ") if isinstance(name, str) else name
 
 
 def gene_names(matrix: Matrix) -> pd.Index:

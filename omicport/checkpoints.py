@@ -1,7 +1,5 @@
 """Keeping a long search's progress on disk, so that it survives being killed."""
 
-import hashlib
-import json
 import os
 import sqlite3
 import time
@@ -13,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from metafeatures.engine.outcomes import Outcome
+from metafeatures.engine.outcomes import Outcome, fingerprint
 from omicport_core.errors import InputError
 from omicport_core.labelled import as_matrix, as_text
 
@@ -30,7 +28,7 @@ class StoredJournal:
         database.execute("PRAGMA locking_mode = EXCLUSIVE")
         database.execute("BEGIN EXCLUSIVE")
         database.execute(
-            f"CREATE TABLE IF NOT EXISTS outcomes (number, verdict, converged, result, {', '.join(_ARRAYS)})"
+            f"CREATE TABLE IF NOT EXISTS outcomes (number, verdict, converged, result, search, {', '.join(_ARRAYS)})"
         )
         database.commit()
 
@@ -38,16 +36,16 @@ class StoredJournal:
         return self._database.execute("SELECT count(*) FROM outcomes").fetchone()[0]
 
     def __iter__(self) -> Iterator[Outcome]:
-        for number, verdict, converged, result, *blobs in self._database.execute(
+        for number, verdict, converged, result, search, *blobs in self._database.execute(
             "SELECT * FROM outcomes ORDER BY rowid"
         ):
-            arrays = (np.frombuffer(blob, kind) for blob, kind in zip(blobs, _ARRAYS.values(), strict=True))
-            yield Outcome(number, verdict, bool(converged), result, *arrays)
+            arrays = {name: np.frombuffer(blob, _ARRAYS[name]) for name, blob in zip(_ARRAYS, blobs, strict=True)}
+            yield Outcome(number, verdict, bool(converged), result, search=search, **arrays)
 
     def append(self, outcome: Outcome, /) -> None:
         blobs = (np.asarray(getattr(outcome, name), kind).tobytes() for name, kind in _ARRAYS.items())
-        row = (outcome.number, outcome.verdict, outcome.converged, outcome.result, *blobs)
-        self._database.execute("INSERT INTO outcomes VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)
+        row = (outcome.number, outcome.verdict, outcome.converged, outcome.result, outcome.search, *blobs)
+        self._database.execute("INSERT INTO outcomes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
         if time.monotonic() - self._committed > _SECONDS_BETWEEN_COMMITS:
             self._database.commit()
             self._committed = time.monotonic()
@@ -89,10 +87,4 @@ def checkpoint(folder: str | os.PathLike[str], X: Any, options: Mapping[str, obj
 def _fingerprint(X: Any, options: Mapping[str, object]) -> str:
     matrix = as_matrix(X, "X")
     labels = [None if index is None else as_text(index).tolist() for index in (matrix.rows, matrix.columns)]
-    description = [version("omicport"), matrix.values.shape, labels, options]
-    digest = hashlib.sha256(
-        json.dumps(description, sort_keys=True, default=lambda value: np.asarray(value).tolist()).encode()
-    )
-    for start in range(0, len(matrix.values), 256):
-        digest.update(np.ascontiguousarray(matrix.values[start : start + 256]).data)
-    return digest.hexdigest()[:32]
+    return fingerprint(matrix.values, [version("omicport"), labels, options])

@@ -54,6 +54,20 @@ def match_names(wanted: pd.Index, available: pd.Index) -> Integers:
     return positions
 
 
+def match_each(wanted: pd.Index, available: pd.Index) -> Integers:
+    """As :func:`match_names`, for names that have nothing to do with each other: several may find the same one.
+
+    >>> match_each(pd.Index(["TP53", "Tp53", "MYC"]), pd.Index(["EGFR", "TP53"])).tolist()
+    [1, 1, -1]
+    """
+    positions = available.get_indexer(wanted)
+    for spelling in _SPELLINGS[1:]:
+        if len(unmatched := np.flatnonzero(positions < 0)):
+            candidates = _unambiguous(dict(enumerate(available.tolist())), spelling)
+            positions[unmatched] = [candidates.get(spelling(name), -1) for name in wanted[unmatched]]
+    return positions
+
+
 def _unambiguous(names: dict[int, str], spelling: Callable[[str], str]) -> dict[str, int]:
     keys = [spelling(name) for name in names.values()]
     counts = Counter(keys)

@@ -14,7 +14,7 @@ from metafeatures.discovery.attractor import Attractor
 from metafeatures.expression import checked_expression, gene_names, sample_names
 from omicport_core.errors import InputError, OmicportWarning, counted, listed, term
 from omicport_core.labelled import Matrix, as_matrix
-from omicport_core.names import match_names
+from omicport_core.names import match_each
 from omicport_core.parameters import whole_number
 
 
@@ -67,8 +67,8 @@ def project(X: Any, signatures: Any, *, top: int = 10) -> Projection:
     genes = gene_names(matrix)
     wanted = pd.Index(list(dict.fromkeys(gene for each in lists.values() for gene in each)), dtype=object)
     distinct = np.flatnonzero(~genes.duplicated())
-    matches = match_names(wanted, genes[distinct])
-    rows = distinct[matches[matches >= 0]]
+    matches = match_each(wanted, genes[distinct])
+    rows, places = np.unique(distinct[matches[matches >= 0]], return_inverse=True)
     if not len(rows):
         raise InputError(
             f"{term('X')} has none of the signatures' genes ({listed(wanted, 3)}): its rows are {listed(genes, 3)}. "
@@ -79,11 +79,11 @@ def project(X: Any, signatures: Any, *, top: int = 10) -> Projection:
 
     # Only the genes that are used need be finite.
     values = checked_expression(Matrix(matrix.values[rows], genes[rows], matrix.columns), fewest_samples=1).values
-    row_of = {gene: row for row, gene in enumerate(wanted[matches >= 0])}
+    row_of = dict(zip(wanted[matches >= 0], places.tolist(), strict=True))
     scores, counts = np.full((len(lists), values.shape[1]), np.nan), []
     for score, listed_genes in zip(scores, lists.values(), strict=True):
         if found := [row_of[gene] for gene in listed_genes if gene in row_of]:
-            values[found].mean(axis=0, out=score)
+            values[list(dict.fromkeys(found))].mean(axis=0, out=score)
         counts.append((len(listed_genes), len(found), tuple(gene for gene in listed_genes if gene not in row_of)))
 
     names = pd.Index(lists, name="signature", tupleize_cols=False)
@@ -95,6 +95,8 @@ def project(X: Any, signatures: Any, *, top: int = 10) -> Projection:
 
 
 def _gene_lists(signatures: Any, top: int) -> dict[Any, list[str]]:
+    if isinstance(signatures, np.ndarray) and signatures.ndim > 1:
+        raise InputError("signatures is a matrix, whose rows or columns could be meant. Pass list(GSorted[:10].T).")
     if isinstance(signatures, pd.Series) and all(map(_is_collection, signatures)):
         signatures = signatures.to_dict()  # as a groupby gives them
     if not isinstance(signatures, Mapping):

@@ -1,5 +1,6 @@
 """Attractors among neighbours on a chromosome, which mark amplicons."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -19,6 +20,7 @@ from omicport_core.labelled import Floats, as_floats, as_text
 from omicport_core.names import match_names
 from omicport_core.threads import Progress, map_threads, thread_count
 
+_NAMED_CHROMOSOME = re.compile(r"^(chr)?(\d+|[XY])(?=[pq]|cen)", re.IGNORECASE)  # NCBI's "8q24.3" is UCSC's "q24.3"
 _REACH = 25  # positions on either side of a seed
 _FEWEST_MEASURED = 10
 _ALPHAS = np.arange(1, 6.5, 0.5).tolist()
@@ -182,7 +184,8 @@ def _regions(candidates: list[_Candidate], measured: pd.DataFrame) -> Iterator[R
             taken |= np.abs(positions - positions[candidate.top[0]]) <= 2 * _REACH
             top = measured.iloc[candidate.top]
             chromosome = top["chromosome"].iloc[0]
-            bands = [band for bands in top.sort_values("position")["cytoband"] for band in bands.split("-") if band]
+            spans = top.sort_values("position")["cytoband"]
+            bands = [_NAMED_CHROMOSOME.sub("", band) for span in spans for band in span.split("-") if band]
             cytoband = chromosome + "-".join(dict.fromkeys(bands[:1] + bands[-1:]))
             yield Region(
                 chromosome, cytoband, tuple(top.index), tuple(candidate.mi.tolist()), candidate.score, candidate.alpha

@@ -106,7 +106,7 @@ def scan_attractors(
     if not rank_based:  # the slightest move can break ties between ranks
         iteration = replace(iteration, rule=ScanRule())
     search = Scanning(iteration.genes, alpha, varying=np.ptp(matrix.values, axis=1) > 0)
-    carry_out(search, workers_for(iteration, n_jobs), progress, journal)
+    carry_out(search, workers_for(iteration, n_jobs), progress, journal, [search.total, alpha, rank_based])
 
     genes, samples = gene_names(matrix), sample_names(matrix)
     attractors = tuple(

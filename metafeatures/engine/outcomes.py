@@ -1,5 +1,7 @@
 """What a search keeps of each run, which is also all that it needs in order to resume."""
 
+import hashlib
+import json
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Protocol
@@ -21,14 +23,21 @@ class Outcome:
     profile: Floats = field(default_factory=lambda: np.empty(0))
     metagene: Floats = field(default_factory=lambda: np.empty(0))
     skips: Integers = field(default_factory=lambda: np.empty(0, np.intp))  # later seeds that need no run
+    search: str = ""  # in a journal, the fingerprint of the data and options
 
 
 class Journal(Protocol):
-    """Outcomes in order; a list will do. A search first replays those that are there, and then adds its own.
-
-    It must come from a search of the same data with the same options.
-    """
+    """Outcomes in order; a list will do. A search first replays those that are there, and then adds its own."""
 
     def __iter__(self) -> Iterator[Outcome]: ...
 
     def append(self, outcome: Outcome, /) -> None: ...
+
+
+def fingerprint(values: Floats, description: object) -> str:
+    """A digest of a matrix, and of whatever JSON and NumPy can describe."""
+    text = json.dumps([values.shape, description], sort_keys=True, default=lambda value: np.asarray(value).tolist())
+    digest = hashlib.sha256(text.encode())
+    for start in range(0, len(values), 256):
+        digest.update(np.ascontiguousarray(values[start : start + 256]).data)
+    return digest.hexdigest()[:32]

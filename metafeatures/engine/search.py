@@ -1,11 +1,13 @@
 """The loop that both searches share: advance runs out of order, and judge them in order."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Protocol
 
 from metafeatures.engine.iteration import Run
-from metafeatures.engine.outcomes import Journal, Outcome
+from metafeatures.engine.outcomes import Journal, Outcome, fingerprint
 from metafeatures.engine.workers import Workers
+from omicport_core.errors import InputError
 from omicport_core.threads import Progress
 
 
@@ -26,8 +28,14 @@ class Search(Protocol):
     def record(self, outcome: Outcome) -> None: ...
 
 
-def carry_out(search: Search, workers: Workers, progress: Progress | None, journal: Journal | None) -> None:
+def carry_out(
+    search: Search, workers: Workers, progress: Progress | None, journal: Journal | None, options: object
+) -> None:
+    """``options`` describes all that bears on the result, but for the genes."""
+    identity = "" if journal is None else fingerprint(workers.iteration.genes.values, options)
     for outcome in journal or ():
+        if outcome.search != identity:
+            raise InputError("journal is from a search of other data, or with other options. Pass an empty list.")
         search.record(outcome)
     while True:
         if progress is not None:
@@ -39,4 +47,4 @@ def carry_out(search: Search, workers: Workers, progress: Progress | None, journ
         for outcome in search.outcomes():
             search.record(outcome)
             if journal is not None:
-                journal.append(outcome)
+                journal.append(replace(outcome, search=identity))

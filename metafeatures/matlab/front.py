@@ -98,7 +98,8 @@ def metafeatures(
     information = Information(genes, threads, reading.bins, reading.order)
     iteration = Iteration(genes, information, MatlabRule(settings.tolerance, settings.most_passes, reading))
     search = Repetitions(genes, starts, settings, reading)
-    carry_out(search, workers_for(iteration, settings.n_jobs), progress, journal)
+    options = [genes.rows, starts.source, settings.alpha, settings.unique_tolerance, repr(iteration.rule)]
+    carry_out(search, workers_for(iteration, settings.n_jobs), progress, journal, options)
 
     runs = pd.DataFrame(
         [

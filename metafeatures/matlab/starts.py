@@ -18,6 +18,7 @@ class Starts:
 
     names: Sequence[str]
     weights: Iterator[int | Floats]
+    source: object  # what decides the weights
     chosen_by_user: bool
 
 
@@ -29,19 +30,25 @@ def checked_starts(
     if keyword == "random":
         names = [f"random {number}" for number in range(1, replicates + 1)]
         drawn = (1 - generator.random(len(genes)) for _ in names)  # in (0, 1]
-        return Starts(names, (weights / weights.sum() for weights in drawn), chosen_by_user=False)
+        return Starts(
+            names,
+            (weights / weights.sum() for weights in drawn),
+            [replicates, generator.bit_generator.state],
+            chosen_by_user=False,
+        )
     if replicates != 1:
         raise InputError("Replicates applies only to Start='random'. Drop it: any other Start sets the number of runs.")
     if keyword == "robust":
-        return Starts(list(genes), iter(range(len(genes))), chosen_by_user=False)
+        return Starts(list(genes), iter(range(len(genes))), keyword, chosen_by_user=False)
     if seeds := _gene_names(start):
-        return Starts(seeds, iter([gene_row(genes, seed, "Start") for seed in seeds]), chosen_by_user=True)
+        rows = [gene_row(genes, seed, "Start") for seed in seeds]
+        return Starts(seeds, iter(rows), rows, chosen_by_user=True)
     columns = _weight_columns(aligned(start, ids, "Start", "the genes of X"), genes)
     if has_column_names(start):
         names = [str(label) for label in start.columns]
     else:
         names = [_name(number, column, genes) for number, column in enumerate(columns, 1)]
-    return Starts(names, iter(columns), chosen_by_user=True)
+    return Starts(names, iter(columns), columns, chosen_by_user=True)
 
 
 def _gene_names(start: Any) -> list[str]:

@@ -56,6 +56,8 @@ def metagene_scatter(metagenes: Any, names: Sequence[str] | None = None, *, ax: 
 
 def top_genes(attractor: Attractor | ConsensusAttractor, n: int = 10, *, ax: Axes | None = None) -> Axes:
     """A bar for each of the ``n`` genes that follow the metagene most closely."""
+    if not isinstance(attractor, Attractor | ConsensusAttractor):
+        raise InputError(f"top_genes draws one attractor, such as scan[0], not a {type(attractor).__name__}.")
     top = attractor.top_genes(n)
     ax = axes(ax, _height(len(top)))
     ax.barh(range(len(top)), top, color=BLUE)
@@ -69,6 +71,8 @@ def heat_map(attractor: Attractor, X: Any, n: int = 10, *, ax: Axes | None = Non
 
     ``X`` is the matrix (genes × samples) in which the attractor was found.
     """
+    if not isinstance(attractor, Attractor):
+        raise InputError(f"heat_map draws one cohort's attractor, such as scan[0], not a {type(attractor).__name__}.")
     matrix = as_matrix(X, "X")
     if matrix.values.shape != (len(attractor.genes), len(attractor.samples)) or (
         is_labelled(matrix.rows) and not gene_names(matrix).equals(attractor.genes)

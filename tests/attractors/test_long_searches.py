@@ -62,6 +62,27 @@ def test_other_data_or_options_start_afresh(two_modules, tmp_path, change, optio
         assert len(journal) == 0
 
 
+@pytest.mark.parametrize(
+    ("search", "first", "second"),
+    [
+        (scan_attractors, {}, {"X": np.eye(60, 100)}),
+        (scan_attractors, {}, {"alpha": 2}),
+        (scan_attractors, {}, {"rank_based": True}),
+        (metafeatures, {"Start": "g0"}, {"Start": "g30"}),
+        (metafeatures, {"Start": np.eye(60, 1)}, {"Start": np.ones(60)}),
+        (metafeatures, {"Options": {"Streams": 1}}, {"Options": {"Streams": 2}}),
+        (metafeatures, {"Start": "g0"}, {"Options": {"MaxIter": 50}}),
+        (metafeatures, {"Start": "g0"}, {"ReturnUnique": False}),
+    ],
+)
+def test_a_journal_is_refused_by_any_other_search(two_modules, search, first, second):
+    arguments = {"X": two_modules, "journal": [], **first}
+    search(**arguments)
+    search(**arguments)
+    with pytest.raises(ValueError, match="other data, or with other options"):
+        search(**arguments | second)
+
+
 def test_two_commands_never_share_a_journal(two_modules, tmp_path):
     second = checkpoint(tmp_path, two_modules, {})
     with checkpoint(tmp_path, two_modules, {}), pytest.raises(ValueError, match="same command is running"):

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy.io import loadmat, savemat
 
 from metafeatures import Reading, metafeatures
 from omicport.parity.tolerances import DIRECT
@@ -173,3 +174,12 @@ def test_missing_values_are_counted_and_knnimpute_is_named(two_modules):
     two_modules.iloc[3:5, 7] = np.nan
     with pytest.raises(ValueError, match=r"2 values are missing.*gene g3, sample s7.*knnimpute"):
         metafeatures(two_modules)
+
+
+@pytest.mark.parametrize("kind", [object, str, bytes])
+def test_names_as_scipy_loads_them(two_modules, tmp_path, kind):
+    names = np.array(list(two_modules.index), dtype=kind)
+    savemat(tmp_path / "names.mat", {"G": names})
+    G = names if kind is bytes else loadmat(tmp_path / "names.mat")["G"]
+    result = metafeatures(two_modules.to_numpy(), G, Start=SEEDS)
+    assert_array_equal(result.GSorted, metafeatures(two_modules, Start=SEEDS).GSorted)

@@ -55,3 +55,15 @@ def test_signatures_that_are_mostly_missing_are_named():
 def test_bad_input(data, signatures, message):
     with pytest.raises(InputError, match=message):
         project(data, signatures)
+
+
+def test_a_signature_owes_nothing_to_the_others():
+    projection = project(X, {"human": ["cd3d"], "mouse": ["Cd3d", "7157"], "both": ["cd3d", "Cd3d", "7157"]})
+    assert projection.scores["a"].to_dict() == {"human": 3, "mouse": 5.5, "both": 5.5}
+
+
+def test_a_matrix_of_names_could_be_read_either_way():
+    GSorted = np.array([["cd3d", "7157"], ["HLA.DRA", "cd3d"]], dtype=object)
+    with pytest.raises(InputError, match="rows or columns"):
+        project(X, GSorted)
+    assert project(X, list(GSorted.T)).scores["a"].tolist() == [2, 5.5]

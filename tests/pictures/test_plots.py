@@ -54,6 +54,9 @@ def test_heat_map_orders_samples_by_the_metagene_and_matches_them_by_id(scan, ex
     assert_allclose(ax.images[0].get_array(), expected, rtol=0, atol=DIRECT)
     with pytest.raises(InputError, match="same genes"):
         plots.heat_map(attractor, named[::-1])
+    for draw in (plots.top_genes, lambda many: plots.heat_map(many, named)):
+        with pytest.raises(InputError, match="not a list"):
+            draw([attractor])
 
 
 def test_convergence_names_a_few_runs_only(scan):
