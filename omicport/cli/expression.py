@@ -22,7 +22,8 @@ def read_expression(
     """``genes`` are names that are expected, which tell which way round the table is."""
     probe_map = None if probes is None else read_probe_map(probes)
     expected = genes if probe_map is None else probe_map.genes.index
-    study = read_matrix(path, **reading, some_features=expected, convention="columns", allow_missing=bool(impute))
+    reading = {"allow_missing": bool(impute), **reading}
+    study = read_matrix(path, **reading, some_features=expected, convention="columns")
     say(study.description)
     if study.covariates:
         say(f"Warning: {listed(study.covariates, 20)} will be used as genes. Drop what is not one with --exclude.")
@@ -37,12 +38,15 @@ def _on_a_log_scale(expression: pd.DataFrame, take_logs: bool) -> pd.DataFrame:
     values = expression.to_numpy()
     least, most = np.fmin.reduce(values, axis=None), np.fmax.reduce(values, axis=None)
     if not take_logs:
-        if least >= 0 and most > _LARGEST_LOGARITHM:
+        if most > _LARGEST_LOGARITHM:
             say(f"Warning: values reach {most:,.0f} and are used as they are. For a log scale, add --take-logs.")
         return expression
-    if least < 0:
+    if least < 0 and most <= _LARGEST_LOGARITHM:
         raise InputError(f"its values go down to {least:g}, as logarithms do. Drop --take-logs, or correct them.")
-    logs = values + 1
+    if least < 0:
+        say(f"Took {counted(np.count_nonzero(values < 0), 'negative intensity', 'negative intensities')} as 0.")
+    logs = np.maximum(values, 0)
+    logs += 1
     return pd.DataFrame(np.log2(logs, out=logs), expression.index, expression.columns, copy=False)
 
 

@@ -16,6 +16,7 @@ from omicport_core.names import match_names, nearest_names
 _FEW = 0.2
 _STEM_LENGTH = 2
 _SAMPLES_TO_INSPECT = 64
+_FEWEST_TO_TELL = 10
 
 
 def chosen_features(study: Study, patterns: Sequence[str]) -> Flags:
@@ -29,6 +30,20 @@ def chosen_features(study: Study, patterns: Sequence[str]) -> Flags:
     if used.any() and len(odd := names[used][_unlike_the_rest(study.by_sample.iloc[:_SAMPLES_TO_INSPECT, used])]):
         say(f"Warning: unlike the other features, yet used: {listed(odd, 20)}. Drop what is not one with --exclude.")
     return used
+
+
+def label_copies(values: pd.DataFrame, labels: pd.Series, among: Flags) -> Flags:
+    """Flag the columns that are one number in every case and another in every control, and so give the label away."""
+    numbers, sides = values.to_numpy(), [np.flatnonzero(labels == label) for label in (0, 1)]
+    # In a smaller class, a gene with few counts may do that by chance.
+    copies = among & (min(map(len, sides)) >= _FEWEST_TO_TELL) & (numbers[sides[0][0]] != numbers[sides[1][0]])
+    for first, *others in sides:
+        for other in others:
+            if copies.any():
+                copies &= numbers[other] == numbers[first]
+    if copies.any():
+        say(f"Left out as copies of the label: {listed(values.columns[copies])}. To keep them, add --features '*'.")
+    return copies
 
 
 def described(features: pd.Index) -> str:

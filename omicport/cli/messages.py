@@ -27,6 +27,7 @@ COMMAND_TERMS = {
     ".starts": "the output",
     "scan_attractors": "omicport scan",
     "collapse_probes": "--probes MAP",
+    "knnimpute": "--impute K",
     "genome": "--genome",
 }
 

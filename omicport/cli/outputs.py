@@ -18,7 +18,7 @@ TABLE_SUFFIXES = (".csv", ".tsv", ".txt")
 
 def is_folder(path: Path) -> bool:
     """Whether ``-o`` names a folder, for a command that has several results."""
-    return path.is_dir() or not path.suffix
+    return path.is_dir() or not path.suffix[1:2].isalpha()  # "alpha2.5" has no extension
 
 
 def require_suffix(path: Path, suffixes: Collection[str], what: str) -> None:
@@ -60,7 +60,7 @@ def write_all(writers: Mapping[Path, Writer]) -> None:
     """Call each writer with a scratch path. The files take their real names only once all of them are whole."""
     with _interruptible(), ExitStack() as pending:
         for path, write in writers.items():
-            pending.enter_context(_folders(path))
+            pending.enter_context(folders_for(path))
             scratch = pending.enter_context(atomic_path(path))
             try:
                 write(scratch)
@@ -76,7 +76,7 @@ def text_writer(text: str) -> Writer:
 
 
 @contextmanager
-def _folders(path: Path) -> Iterator[None]:
+def folders_for(path: Path) -> Iterator[None]:
     """Make the folders that lead to ``path``, and remove those that stay empty."""
     missing = [folder for folder in path.parents if not folder.exists()]
     try:

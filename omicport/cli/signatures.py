@@ -4,11 +4,12 @@ from pathlib import Path
 
 import pandas as pd
 
+from omicport.cli.messages import say
 from omicport.cli.scan_files import SCAN_SUFFIX
 from omicport.readers import read_gene_lists
 from omicport.readers.sheets import read_cells
 from omicport.scans import load_scan
-from omicport_core.errors import InputError, listed
+from omicport_core.errors import InputError, counted, listed
 
 _NUMBERED_BY = ("attractor", "region")
 
@@ -35,6 +36,8 @@ def _ranked_lists(table: pd.DataFrame, path: Path, top: int) -> dict[str, list[s
 
     def lists_by(column: str) -> dict[str, list[str]]:
         sets = genes.groupby(table[column])
+        if (longest := sets.size().max()) < top:
+            say(f"Warning: {path} lists only {counted(longest, 'gene')} of each set, and --top is {top:,}.")
         return {name: sets.get_group(name).tolist()[:top] for name in table[column].unique()}
 
     if column := next((name for name in _NUMBERED_BY if name in table), None):

@@ -5,11 +5,12 @@ from pathlib import Path
 
 import pandas as pd
 
-from metafeatures.expression import gene_row
+from metafeatures.expression import gene_names, gene_row
 from omicport.cli.messages import about
 from omicport.cli.options import names_in
 from omicport.readers import read_matrix
 from omicport_core.errors import InputError, listed
+from omicport_core.labelled import Matrix
 
 
 @dataclass(frozen=True)
@@ -44,8 +45,10 @@ def chosen_starts(seeds: list[str] | None, start: str | None, replicates: int) -
 
 
 def _weights(path: Path, genes: pd.Index) -> pd.DataFrame:
-    """A row for each gene and a column for each run. Genes that are not listed start at 0."""
+    """A row for each gene and a column for each run. Genes that are not listed start at 0; unnamed rows go in order."""
     weights = read_matrix(path, some_features=genes, convention="columns", allow_missing=False).by_feature
+    if weights.index.equals(gene_names(Matrix(weights.to_numpy()))) and len(weights) == len(genes):
+        return weights.set_axis(genes)
     if len(unknown := weights.index.difference(genes)):
         raise InputError(f"{path} has weights for {listed(unknown)}, which the table lacks. Use the table's names.")
     return weights.reindex(genes, fill_value=0)

@@ -3,20 +3,32 @@
 import os
 import warnings
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 import involbp
-from omicport.cli.features import chosen_features, described
+from omicport.cli.features import chosen_features, described, label_copies
 from omicport.cli.labels import Classes, annotation, classes
 from omicport.cli.messages import about, say
 from omicport.cli.options import Reading, names_in
-from omicport.readers import Study, read_matrix, read_names, read_sample_sheet
-from omicport.readers.opening import naming
-from omicport.readers.sheets import read_cells
+from omicport.readers import Study, read_matrix, read_names, read_sample_sheet, vocabulary
+from omicport.readers.matrix import features_among
+from omicport.readers.sheets import read_cells, sheet_with
+from omicport.readers.tables.cells import text_of
+from omicport.readers.tables.table import NO_SELECT
 from omicport_core.errors import InputError, OmicportWarning, counted, in_terms, listed
+from omicport_core.names import match_names
+
+_NO_GROUP = "none"
+_EXTERNAL_TERMS = {
+    "--scale": "--external-scale",
+    "2 ** -Ct": "--external-scale ct",
+    "--select": "--external-select",
+    "--exclude": "--external-exclude",
+}
 
 
 @dataclass(frozen=True)
@@ -32,14 +44,18 @@ class Labelling:
     @property
     def in_table(self) -> list[str]:
         """The columns to ask the table itself for."""
-        return [] if self.sheet else [name for name in (self.column, self.group) if name]
+        return [] if self.sheet else self.columns
+
+    @property
+    def columns(self) -> list[str]:
+        return [self.column] if self.group in (None, _NO_GROUP) else [self.column, self.group]
 
 
 @dataclass(frozen=True)
 class Cohort:
     abundances: pd.DataFrame
     classes: Classes
-    groups: pd.Series | None
+    facts: pd.DataFrame  # what else is known of each sample, as text
 
 
 def read_abundances(path: Path, reading: Reading) -> Study:
@@ -54,7 +70,7 @@ def read_training(
     """``features`` is a file of names, or names and patterns."""
     listing = features_file(features)
     wanted = None if listing is None else read_names(listing)
-    ids = [] if labelling.sheet is None else _cells_of(labelling.sheet)
+    ids = [] if labelling.sheet is None else _cells_of(labelling.sheet, labelling.column)
     study = read_abundances(
         path, reading | {"annotations": labelling.in_table, "features": wanted, "some_samples": ids}
     )
@@ -69,47 +85,69 @@ def read_training(
         else:
             used = values.columns.notna()
     if shared_with is not None:
-        # Only the names matter here. Read as Ct, any value is accepted, "Undetermined" too.
-        used &= values.columns.isin(read_matrix(shared_with, features=values.columns, scale="ct").by_sample.columns)
-    if labelling.sheet is not None:  # the table may hold the labels as well, and must not learn from them
-        used &= ~values.columns.isin([labelling.column, labelling.group])
+        with in_terms(NO_SELECT):
+            used &= values.columns.isin(features_among(shared_with, values.columns))
+    # Beside a sample sheet the table may hold the labels as well, and must not learn from them.
+    used &= ~np.isin(range(len(used)), match_names(pd.Index(labelling.columns), values.columns))
+    cohort = _labelled(path, study, labelling)
+    if features is None:
+        used &= ~label_copies(cohort.abundances, cohort.classes.labels, used)
     if not used.any():
         raise InputError(f"{path}: no feature is left. Choose some with --features.")
     say(f"Using {described(values.columns[used])}.")
-    return _labelled(path, values if used.all() else values.loc[:, used], study.annotations, labelling)
+    return cohort if used.all() else replace(cohort, abundances=cohort.abundances.loc[:, used])
 
 
 def read_external(
-    path: Path, scale: str | None, labelling: Labelling, model: involbp.InvOLBPModel, partial_panel: bool
+    path: Path, reading: Reading, labelling: Labelling, model: involbp.InvOLBPModel, partial_panel: bool
 ) -> Cohort:
     """A second cohort, refused for the reasons that ``score`` would refuse it."""
-    with in_terms({"--scale": "--external-scale", "2 ** -Ct": "--external-scale ct"}):
-        study = read_abundances(path, {"scale": scale, "features": model.order_perm, "annotations": labelling.in_table})
-        cohort = _labelled(path, study.by_sample, study.annotations, labelling)
+    with in_terms(_EXTERNAL_TERMS):
+        study = read_abundances(path, reading | {"features": model.order_perm, "annotations": labelling.in_table})
+        cohort = _labelled(path, study, labelling)
         with about(path), warnings.catch_warnings(action="ignore", category=OmicportWarning):  # validate gives them
             involbp.score_panel(model, cohort.abundances, partial_panel=partial_panel)
     return cohort
 
 
-def _labelled(path: Path, values: pd.DataFrame, annotations: pd.DataFrame, labelling: Labelling) -> Cohort:
+def _labelled(path: Path, study: Study, labelling: Labelling) -> Cohort:
     """Keep the cases and the controls."""
-    if labelling.sheet is not None:
-        annotations = read_sample_sheet(labelling.sheet, values.index)
-    with about(labelling.sheet or path):
-        found = classes(annotation(annotations, labelling.column), labelling.case, labelling.control)
-        kept = found.labels.index
-        groups = None if labelling.group is None else annotation(annotations, labelling.group)[kept]
-        if groups is not None and len(lacking := kept[groups == ""]):
-            raise InputError(f"no {labelling.group!r} is given for {listed(lacking)}. Fill it in, or --exclude them.")
+    values, sheet = study.by_sample, labelling.sheet
+    stated = study.annotations
+    if sheet is not None:
+        stated = read_sample_sheet(sheet, values.index, select=sheet_with(sheet, labelling.column))
+    with about(sheet or path):
+        found = classes(annotation(stated, labelling.column), labelling.case, labelling.control)
     say(found.description)
-    return Cohort(values if len(kept) == len(values) else values.loc[kept], found, groups)
+    kept = found.labels.index
+    facts = pd.concat([stated, study.annotations, values[study.covariates].map(text_of)], axis=1).loc[kept]
+    return Cohort(
+        values if len(kept) == len(values) else values.loc[kept], found, facts.loc[:, ~facts.columns.duplicated()]
+    )
+
+
+def groups_of(cohort: Cohort, group: str | None) -> pd.Series | None:
+    """The column that was named or else one of patients, whose other samples would flatter a model."""
+    if group == _NO_GROUP:
+        return None
+    if group is not None:
+        groups = annotation(cohort.facts, group)
+        if len(lacking := groups.index[groups == ""]):
+            raise InputError(f"no {group!r} is given for {listed(lacking)}. Fill it in, or --exclude them.")
+        return groups
+    for name in filter(vocabulary.PERSON_IDS.fullmatch, cohort.facts.columns):
+        people = annotation(cohort.facts, name)
+        # A column called "patient" may also just say yes or no.
+        if people[people != ""].duplicated().any() and people.nunique() > 2:
+            say(f"Samples with the same {name!r} stay on one side of every split. --group {_NO_GROUP} changes that.")
+            return people.where(people != "", "only " + people.index)
+    return None
 
 
 def features_file(features: str | None) -> Path | None:
     return Path(features) if features and os.path.isfile(features) else None  # noqa: PTH113 (names may be too long)
 
 
-def _cells_of(sheet: Path) -> list[str]:
+def _cells_of(sheet: Path, column: str) -> list[str]:
     """Every cell of a sample sheet. The samples' ids are among them, which tells which way round the table is."""
-    with naming(sheet):
-        return pd.unique(read_cells(sheet).to_numpy().ravel()).tolist()
+    return pd.unique(read_cells(sheet, sheet_with(sheet, column)).to_numpy().ravel()).tolist()

@@ -13,6 +13,7 @@ from threadpoolctl import threadpool_limits
 from metafeatures.engine.outcomes import Journal
 from omicport.checkpoints import checkpoint
 from omicport.cli.messages import say
+from omicport.cli.outputs import folders_for
 from omicport.extras import import_extra
 from omicport_core.errors import InputError, counted
 
@@ -54,8 +55,8 @@ def resumable(
 ) -> Iterator[Journal]:
     """Keep a search's progress beside its output until that is written. The output's format may change on resuming."""
     named = Path(table.name) if output is None else output.absolute()
-    folder = next(filter(Path.exists, named.parents)) / f"{named.stem}.{command}.checkpoint"
-    with checkpoint(folder, expression, {"command": command, **options}) as journal:
+    folder = named.with_name(f"{named.stem}.{command}.checkpoint")
+    with folders_for(folder), checkpoint(folder, expression, {"command": command, **options}) as journal:
         if done := len(journal):
             say(f"Resuming from {folder.name}, which holds {counted(done, 'finished run')}.")
         else:

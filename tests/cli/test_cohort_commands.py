@@ -132,6 +132,30 @@ def test_local_attractors(omicport, cohort, read_table):
     assert set(zip(regions["cytoband"], regions["gene"].str[0], strict=True)) == {("chr8", "A"), ("chr9", "B")}
 
 
+@pytest.mark.parametrize("band", ["q24.3", "8q24.3", "chr8q24.3"])
+def test_a_band_names_its_chromosome_once(omicport, tumours, band):
+    pd.DataFrame({"chromosome": "8", "start": range(60), "cytoband": band}, tumours.index).to_csv("positions.csv")
+    assert set(omicport("scan", "tumours.csv", "--genome", "positions.csv").table["cytoband"]) == {"8q24.3"}
+
+
+def test_intensities_below_the_background_are_taken_as_zero(omicport, tumours):
+    (intensities := (2**tumours - 100).round(1)).to_csv("linear.csv")
+    intensities.clip(lower=0).to_csv("clipped.csv")
+    assert "add --take-logs" in omicport("scan", "linear.csv").err
+    taken = omicport("scan", "linear.csv", "--take-logs")
+    assert f"Took {np.count_nonzero(intensities < 0)} negative" in taken.err
+    assert taken.out == omicport("scan", "clipped.csv", "--take-logs").out
+
+
+def test_project_minds_only_the_genes_that_it_uses(omicport, refused, tumours):
+    omicport("scan", "tumours.csv", "-o", "alpha2.5")
+    tumours.mask((tumours.index == "N3")[:, None] & (tumours.columns == "s1")).to_csv("gap.csv")
+    assert omicport("project", "alpha2.5", "gap.csv").out == omicport("project", "alpha2.5", "tumours.csv").out
+    assert "only 10 genes" in omicport("project", "alpha2.5/attractors.csv", "gap.csv", "--top", 15).err
+    Path("list.txt").write_text("N2\nN3\n")
+    assert "--impute" in refused("project", "list.txt", "gap.csv")
+
+
 @pytest.mark.parametrize("path", LOCAL_CASES, ids=lambda path: path.stem)
 def test_local_attractors_are_the_recorded_ones(omicport, path):
     case, folder = json.loads(path.read_text()), path.parents[1]

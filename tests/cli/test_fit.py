@@ -144,3 +144,24 @@ def test_refusals(refused, serum, file_regression):
         )
     ]
     file_regression.check("".join(errors), encoding="utf-8")
+
+
+@pytest.mark.parametrize("spelling", ["Has Cancer", "has cancer", "Has.Cancer"])
+def test_the_tables_own_labels_are_no_feature_beside_a_sheet(fits, serum, spelling):
+    serum.assign(**{spelling: LABELS}).to_csv("both.csv")
+    pd.DataFrame({"Has Cancer": LABELS}, serum.index).to_csv("sheet.csv")
+    fits("both.csv", "--labels", "sheet.csv", "--label", "Has Cancer", "--features", "*")
+
+
+def test_a_copy_of_the_label_is_no_feature(fits, serum):
+    serum.assign(dx=LABELS, is_case=LABELS, arm=2 - LABELS).to_csv("copies.csv")
+    assert "copies of the label: 'is_case', 'arm'" in fits("copies.csv", "--label", "dx")
+
+
+def test_one_workbook_holds_the_table_and_the_sheet(fits, refused, serum):
+    with pd.ExcelWriter("book.xlsx") as book:
+        serum.to_excel(book, sheet_name="values")
+        pd.DataFrame({"dx": LABELS}, serum.index)[::-1].to_excel(book, sheet_name="clinic")
+    arguments = ("book.xlsx", "--select", "values", "--labels", "book.xlsx", "--label", "dx")
+    fits(*arguments)
+    assert "a file of its own" in refused("fit", *arguments, "--shared-with", "book.xlsx", "-o", "other.json")

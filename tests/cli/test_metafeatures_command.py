@@ -3,7 +3,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.io import loadmat
+from scipy.io import loadmat, savemat
 
 from metafeatures import knnimpute, metafeatures
 
@@ -118,3 +118,9 @@ def test_refusals(refused, tumours, file_regression):
         )
     ]
     file_regression.check("".join(errors), encoding="utf-8")
+
+
+def test_matlabs_own_start_matrix_goes_by_position(omicport, tumours):
+    savemat("start.mat", {"start": np.eye(60)[:, [1, 17]]})
+    ending = omicport("metafeatures", "tumours.csv", "--start", "start.mat")
+    np.testing.assert_array_equal(ending.table, metafeatures(tumours, Start=["A1", "B2"]).M)

@@ -2,6 +2,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pytest
 
 from involbp import validate
 
@@ -58,3 +59,27 @@ def test_refusals(refused, serum, file_regression):
         )
     ]
     file_regression.check("".join(errors), encoding="utf-8")
+
+
+@pytest.mark.parametrize("column", ["patient_id", "Donor"])
+def test_a_patients_samples_stay_together_unless_the_user_objects(omicport, serum, column):
+    patients = np.arange(40) // 2
+    serum.assign(y=LABELS, **{column: patients}).to_csv("paired.csv")
+    command = ("validate", "paired.csv", "--label", "y", *QUICK)
+    together = validate(serum, LABELS, groups=patients.astype(str), repeats=2, permutations=19)
+    assert omicport(*command).out == f"{together}\n"
+    assert omicport(*command, "--group", "none").out == f"{validate(serum, LABELS, repeats=2, permutations=19)}\n"
+
+
+def test_errors_about_the_external_cohort_name_its_own_options(omicport, refused, serum):
+    other = (2 * serum).assign(diagnosis=np.where(LABELS, "cancer", "healthy"))
+    other.iloc[3, 0] = np.nan
+    with pd.ExcelWriter("book.xlsx") as book:
+        other.to_excel(book, sheet_name="test")
+        serum.to_excel(book, sheet_name="old")
+    command = [*CANCER, "--external", "book.xlsx"]
+    for option, value in (("--external-select", "test"), ("--external-exclude", "003")):
+        assert option in refused(*command)
+        command += [option, value]
+    external = (2 * serum.drop("003"), np.delete(LABELS, 3))
+    assert omicport(*command).out == f"{validate(serum, LABELS, repeats=2, permutations=19, external=external)}\n"

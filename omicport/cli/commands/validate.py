@@ -20,12 +20,16 @@ def run(
     case: options.Case = None,
     control: options.Control = None,
     labels: options.Labels = None,
-    group: Annotated[str | None, option("COLUMN", "Keep each patient or batch on one side of every split.")] = None,
+    group: Annotated[
+        str | None, option("COLUMN", "Keep each patient or batch on one side of every split, or none.")
+    ] = None,
     features: options.Features = None,
     shared_with: options.SharedWith = None,
     external: Annotated[Path | None, option("TABLE", "Also score this cohort with the frozen model.")] = None,
     external_labels: Annotated[Path | None, option("FILE", "Its sample sheet, if it has its own.")] = None,
     external_scale: Annotated[options.ScaleName | None, Option(help="What that file holds.")] = None,
+    external_select: Annotated[str | None, option("NAME", "Its sheet, variable or layer.")] = None,
+    external_exclude: Annotated[list[str] | None, option("A,B", "Its samples to leave out.")] = None,
     partial_panel: options.PartialPanel = False,
     folds: Annotated[int, option("N", "Folds of cross-validation.", min=2)] = 5,
     repeats: Annotated[int, option("N", "Times to repeat it.", min=1)] = 10,
@@ -52,12 +56,12 @@ def run(
       omicport validate serum.csv --label y --group patient --external b.csv
     """
     from omicport.cli.outputs import check_outputs, require_suffix, text_writer, write_all
-    from omicport.cli.studies import Labelling, features_file, read_external, read_training
+    from omicport.cli.studies import Labelling, features_file, groups_of, read_external, read_training
     from omicport.cli.workers import workers
 
     hp = involbp.Hyperparameters(neighbors, min_features, eps)
-    if not external and (external_labels or external_scale or partial_panel):
-        raise InputError("--external-labels, --external-scale and --partial-panel need a cohort in --external.")
+    if not external and (external_labels or external_scale or external_select or external_exclude or partial_panel):
+        raise InputError("--partial-panel and the --external-… options need a cohort in --external.")
     if out is not None:
         require_suffix(out, (".html",), "a report")
         check_outputs([out], [table, labels, features_file(features), shared_with, external, external_labels])
@@ -66,17 +70,20 @@ def run(
         reading = options.reading(samples_in, select, id_column, exclude) | {"scale": scale}
         labelling = Labelling(label, labels, case or (), control or (), group)
         cohort = read_training(table, reading, labelling, features, shared_with)
+        with about(labels or table):
+            groups = groups_of(cohort, group)
         other = None
         if external:
             with about(table):
                 model = involbp.fit_inv_olbp(cohort.abundances, cohort.classes.labels, hp=hp)
             its_labelling = replace(labelling, sheet=external_labels or labels, group=None)
-            other = read_external(external, external_scale, its_labelling, model, partial_panel)
+            its_reading = options.reading(None, external_select, None, external_exclude) | {"scale": external_scale}
+            other = read_external(external, its_reading, its_labelling, model, partial_panel)
         with about(table), progress_bar("Folds") as progress:
             validation = involbp.validate(
                 cohort.abundances,
                 cohort.classes.labels,
-                groups=cohort.groups,
+                groups=groups,
                 hp=hp,
                 folds=folds,
                 repeats=repeats,
@@ -93,11 +100,13 @@ def run(
         inputs = options.given(table=table, labels=labels, external=external, external_labels=external_labels)
         used = options.given(
             label=label,
-            group=group,
+            group=None if groups is None else groups.name,
             features=features,
             shared_with=shared_with,
             **reading,
             external_scale=external_scale,
+            external_select=external_select,
+            external_exclude=external_exclude,
             partial_panel=partial_panel,
         )
         names = (" or ".join(cohort.classes.control), " or ".join(cohort.classes.case))
