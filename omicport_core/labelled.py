@@ -102,15 +102,10 @@ def has_column_names(data: object) -> bool:
 
 def aligned(data: Data, ids: pd.Index | None, name: str, ids_name: str) -> Data:
     """Put the rows of labelled ``data`` in the order of ``ids``. If either has no ids, ``data`` stays as it is."""
-    if not isinstance(data, pd.Series | pd.DataFrame) or ids is None or not is_labelled(data.index):
+    if not isinstance(data, pd.Series | pd.DataFrame) or ids is None:
         return data
-    if not is_labelled(ids):
-        # The same numbers in another order: either one side was shuffled, or both were and one was renumbered.
-        if data.index.sort_values().equals(ids) and not np.array_equal(data, data.sort_index()):
-            raise InputError(
-                f"{name} has the default index of {ids_name}, 0 to {len(ids) - 1:,}, but in another order. "
-                f"Pass {name}.sort_index() to pair them by number, or {name}.to_numpy() to pair them by position."
-            )
+    if not (is_labelled(ids) and is_labelled(data.index)):
+        _refuse_shuffled_numbers(data, ids, name, ids_name)
         return data
     have, want = as_text(data.index), as_text(ids)
     if have.equals(want):
@@ -123,3 +118,17 @@ def aligned(data: Data, ids: pd.Index | None, name: str, ids_name: str) -> Data:
         faults = [f"{verb} {listed(ids)}" for verb, ids in (("lacks", lacking), ("also has", extra)) if len(ids)]
         raise InputError(f"The ids of {name} do not match {ids_name}: it {', and '.join(faults)}. {advice}")
     return data.iloc[have.get_indexer(want)]
+
+
+def _refuse_shuffled_numbers(data: pd.Series | pd.DataFrame, ids: pd.Index, name: str, ids_name: str) -> None:
+    """0 … n−1 in two orders: either one side was shuffled, or both were and one was then renumbered."""
+    numbers = all(index.dtype.kind in "iu" for index in (ids, data.index))
+    if (
+        numbers
+        and data.index.sort_values().equals(ids.sort_values())
+        and not data.loc[ids].set_axis(data.index).equals(data)
+    ):
+        raise InputError(
+            f"{name} and {ids_name} are both numbered 0 to {len(ids) - 1:,}, but in different orders. "
+            f"Sort both by their index to pair them by number, or pass {name}.to_numpy() to pair them by position."
+        )

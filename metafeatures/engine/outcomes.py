@@ -36,8 +36,11 @@ class Journal(Protocol):
 
 def fingerprint(values: Floats, description: object) -> str:
     """A digest of a matrix, and of whatever JSON and NumPy can describe."""
-    text = json.dumps([values.shape, description], sort_keys=True, default=lambda value: np.asarray(value).tolist())
-    digest = hashlib.sha256(text.encode())
+    digest = hashlib.sha256(json.dumps([values.shape, description], sort_keys=True, default=_summary).encode())
     for start in range(0, len(values), 256):
         digest.update(np.ascontiguousarray(values[start : start + 256]).data)
     return digest.hexdigest()[:32]
+
+
+def _summary(array: object) -> str:
+    return fingerprint(np.atleast_1d(np.asarray(array)), None)

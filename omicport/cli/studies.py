@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
 import involbp
@@ -87,8 +86,13 @@ def read_training(
     if shared_with is not None:
         with in_terms(NO_SELECT):
             used &= values.columns.isin(features_among(shared_with, values.columns))
-    # Beside a sample sheet the table may hold the labels as well, and must not learn from them.
-    used &= ~np.isin(range(len(used)), match_names(pd.Index(labelling.columns), values.columns))
+    if labelling.sheet is not None:  # the table may hold the labels as well, and must not learn from them
+        for name, column in zip(
+            labelling.columns, match_names(pd.Index(labelling.columns), values.columns), strict=True
+        ):
+            # The gene KRAS, with its many values, is not the label "kras".
+            if column >= 0 and (values.columns[column] == name or 2 * values.iloc[:, column].nunique() <= len(values)):
+                used[column] = False
     cohort = _labelled(path, study, labelling)
     if features is None:
         used &= ~label_copies(cohort.abundances, cohort.classes.labels, used)
@@ -136,7 +140,7 @@ def groups_of(cohort: Cohort, group: str | None) -> pd.Series | None:
             raise InputError(f"no {group!r} is given for {listed(lacking)}. Fill it in, or --exclude them.")
         return groups
     for name in filter(vocabulary.PERSON_IDS.fullmatch, cohort.facts.columns):
-        people = annotation(cohort.facts, name)
+        people = annotation(cohort.facts, name).replace(r"^\W*$", "", regex=True)  # "-" is nobody
         # A column called "patient" may also just say yes or no.
         if people[people != ""].duplicated().any() and people.nunique() > 2:
             say(f"Samples with the same {name!r} stay on one side of every split. --group {_NO_GROUP} changes that.")

@@ -13,7 +13,7 @@ from omicport_core.labelled import Flags, Floats
 
 Place = Callable[[int, int], str]  # names a cell as it lies in the file
 
-_EARLIEST_CYCLE = 5
+_LEAST_RAW_MEDIAN = 18  # cycles; ΔCt values lie lower, and may rightly be 0
 
 
 def check_names(names: pd.Index, noun: str, line: str, advice: str) -> None:
@@ -59,18 +59,15 @@ def make_linear(values: Floats, words: Words, scale: Scale | None, place: Place)
 
 
 def _refuse_zero_cycles(cycles: Floats, place: Place) -> None:
-    """Some instruments write 0 for a well with no signal, and 2^−0 would make it the most abundant of all.
-
-    ΔCt values pass: they come near 0 without a gap, or are 0 throughout for the reference gene.
-    """
+    """Some instruments write 0 for a well with no signal, and 2^−0 would make it the most abundant of all."""
     with np.errstate(invalid="ignore"):
-        early = cycles < _EARLIEST_CYCLE
-        if not early.any() or len(np.unique(cycles[early])) > 1 or cycles[early][0] > 0:
-            return
-    if len(rows := np.argwhere(early & ~early.all(axis=0))):
+        empty = np.argwhere(cycles <= 0)
+        measured = cycles[(cycles > 0) & (cycles < np.inf)] if len(empty) else ()
+    if len(measured) and np.median(measured) > _LEAST_RAW_MEDIAN:
         raise InputError(
-            f"{counted(len(rows), 'well has', 'wells have')} a Ct of {cycles[early][0]:g} (first: {place(*rows[0])}), "
-            "which would be the most abundant of all. Write 'Undetermined' where nothing was detected."
+            f"{counted(len(empty), 'well has', 'wells have')} a Ct of 0 or less (first: {place(*empty[0])}), which "
+            "would be the most abundant of all. Write 'Undetermined' where nothing was detected, or leave out a "
+            f"reference gene with {term('--exclude')}."
         )
 
 

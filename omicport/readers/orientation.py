@@ -30,8 +30,6 @@ def _evidence(table: Table, request: Request) -> Iterator[tuple[Direction | None
     # "sample" in the corner tells nothing: it heads the gene names in many published tables.
     if vocabulary.FEATURE_IDS.fullmatch(rows.title):
         yield "columns", f"by the name {rows.title!r}"
-    if vocabulary.SAMPLES_FOR_CERTAIN.fullmatch(rows.title):
-        yield "rows", f"by the name {rows.title!r}"
     if vocabulary.FEATURE_IDS.fullmatch(columns.title):
         yield "rows", f"by the name {columns.title!r}"
     yield request.convention, "by convention; --samples-in changes that"

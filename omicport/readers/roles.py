@@ -142,11 +142,12 @@ def _fill(lines: Integers, measured: Flags) -> Floats:
 
 def _about_features(names: pd.Index) -> Flags:
     flags = _named(names, vocabulary.ABOUT_FEATURES)
-    for doubtful, company in vocabulary.ABOUT_FEATURES_BESIDE:
-        if any(map(company.fullmatch, names[flags])):
-            # Statistics are appended to the samples, which may be called A, B, C.
-            first = _named(names, company).argmax() if company is vocabulary.STATISTIC else 0
-            flags[first:] |= _named(names[first:], doubtful)
+    if flags.any():
+        flags[1:] |= _named(names[1:], vocabulary.AFTER_A_STATISTIC) & _named(names[:-1], vocabulary.STATISTIC)
+    if any(map(vocabulary.CHROMOSOME.fullmatch, names[flags])):
+        flags |= _named(names, vocabulary.BESIDE_A_LOCUS)
+    if "length" in "".join(names[flags]).casefold():
+        flags |= names.str.casefold() == "gc"
     return flags
 
 

@@ -38,24 +38,26 @@ def read_sample_sheet(path: FilePath, samples: Sequence[str], *, select: str | N
 def _id_column(sheet: pd.DataFrame, wanted: pd.Index) -> pd.Index:
     """Numbered samples match any column of small numbers by chance, so a column's name counts before its matches."""
     columns = [pd.Index(cells, dtype=object, name=name) for name, cells in sheet.items()]
-    others = [column for column in columns if not _counts_rows(column)]
-    if any(column.is_unique or vocabulary.ANY_IDS.fullmatch(column.name) for column in others):
-        columns = others
-
-    def merit(column: pd.Index) -> tuple[bool, bool, bool, int]:
-        found = int((match_names(wanted, column.unique()) >= 0).sum())
-        named = (bool(names.fullmatch(column.name)) for names in (vocabulary.SAMPLE_IDS, vocabulary.ANY_IDS))
-        return 2 * found > len(wanted), next(named), next(named), found
-
-    merits = [merit(column) for column in columns]
-    best, *rivals = (column for column, own in zip(columns, merits, strict=True) if own == max(merits))
-    for rival in rivals if max(merits)[-1] == len(wanted) else ():
-        if (match_names(wanted, rival.unique()) != match_names(wanted, best.unique())).any():
+    if any(map(_claim, columns)):
+        columns = [column for column in columns if not _counts_rows(column)]
+    rows = [match_names(wanted, column.unique()) for column in columns]
+    counts = [int((found >= 0).sum()) for found in rows]
+    merits = [(2 * count > len(wanted), _claim(column)) for column, count in zip(columns, counts, strict=True)]
+    best = max(range(len(columns)), key=lambda column: (merits[column], counts[column]))
+    for rival, found, merit in zip(columns, rows, merits, strict=True):
+        if merit[0] and merit == merits[best] and rival.is_unique and ((found >= 0) & (found != rows[best])).any():
             raise InputError(
-                f"Its columns {best.name!r} and {rival.name!r} both hold the samples' ids, in different rows. "
+                f"Its columns {columns[best].name!r} and {rival.name!r} both hold the samples' ids, in different rows. "
                 "Call the right one, and no other, 'sample'."
             )
-    return best
+    return columns[best]
+
+
+def _claim(column: pd.Index) -> int:
+    """How strongly a column's name says that it holds the ids: 2, 1 or 0."""
+    if vocabulary.SAMPLE_IDS.fullmatch(column.name):
+        return 2
+    return int(bool(vocabulary.ANY_IDS.fullmatch(column.name)) and column.is_unique and not _counts_rows(column))
 
 
 def _counts_rows(column: pd.Index) -> bool:

@@ -15,11 +15,9 @@ _FEATURE = "(gene|feature|probe|probe set|transcript|mirna|mir|protein|target|as
 
 SAMPLE_IDS = _names(f"#? samples?( {_ID})?")
 FEATURE_IDS = _names(f"#? {_FEATURE}s?( (stable )?({_ID}|symbols?))?|(id|hybridization) ref|symbol|ensembl.*")
-PERSON_IDS = _names(f"{_PERSON}( {_ID})?")
-SAMPLES_FOR_CERTAIN = _names(f"(sample|specimen|{_PERSON}) {_ID}|(study|case|record) id")
-ANY_IDS = _names(
-    f"{SAMPLE_IDS.pattern}|{FEATURE_IDS.pattern}|{PERSON_IDS.pattern}|{SAMPLES_FOR_CERTAIN.pattern}|specimen|#? {_ID}"
-)
+PERSON_IDS = _names(f"{_PERSON}( {_ID}| #)?|mrn")
+OWNER_IDS = _names(f"{PERSON_IDS.pattern}|specimen( {_ID})?|(study|case|record) id")  # which several samples may share
+ANY_IDS = _names(f"{SAMPLE_IDS.pattern}|{FEATURE_IDS.pattern}|{OWNER_IDS.pattern}|#? {_ID}")
 SYMBOLS = [  # the likeliest first
     _names(name)
     for name in (
@@ -38,7 +36,7 @@ ROW_NUMBERS = _names(r"|unnamed: 0|x|\.\.\.1|row|index|#")
 COUNTER = _names(rf"{ROW_NUMBERS.pattern}|(s|sl|serial|row)? (no|nr|number)\.?")
 
 NEVER_MEASURED = _names(
-    f"{SAMPLES_FOR_CERTAIN.pattern}|notes?|remarks?|comments?|description"
+    f"(sample|specimen|{_PERSON}) {_ID}|(study|case|record) id|mrn|notes?|remarks?|comments?|description"
     "|__(no_feature|ambiguous|too_low_aqual|not_aligned|alignment_not_unique)"  # HTSeq's tallies
     "|n_(unmapped|multimapping|nofeature|ambiguous)"  # STAR's
     r"|unnamed: 0(\.\d+)?|[ge]weight"  # row numbers that pandas saved twice, and Cluster's weights
@@ -57,20 +55,16 @@ ABOUT_FEATURES = _names(
     "|(gene % )?gc content|ncbi gene.*|locus( link)? id|(gene|tx|cds|chrom) (start|end).*|exon count"
     f"|.*detection p val(ue)?|{STATISTIC.pattern}"
 )
-# Names that a sample may have too, and the company in which they are about features: "start" may be a time point,
-# and "B" is limma's log-odds only beside its other statistics.
-ABOUT_FEATURES_BESIDE = (
-    (_names(f"{START.pattern}|{END.pattern}"), CHROMOSOME),
-    (_names("gc"), _names(".*length")),
-    (_names("t|b|f|lr"), STATISTIC),
-)
+# Names that a sample may have too: "start" may be a time point, and "B" is limma's log-odds only after its p-value.
+BESIDE_A_LOCUS = _names(f"{START.pattern}|{END.pattern}|gc")
+AFTER_A_STATISTIC = _names("t|b|f|lr")
 QPCR_WELL = _names("well( (position|id|name))?|pos|position")
 QPCR_TARGET = _names("(target|detector|assay|gene)( name)?")
 QPCR_CYCLE = _names(r"(mean )?(c[tqp\u0442]|c\(t\)|crt)( mean)?")  # Applied Biosystems' t is Cyrillic
 COVARIATE = _names(
     "(age|sex|gender|bmi|weight|height|batch|plate|run|site|cent(er|re)|stage|grade|class|label|group|status|outcome"
     r"|case|diagnosis|disease|condition|treatment|response|event|time|survival|follow up|dose|smok(er|ing)|year"
-    r"|date|day|visit|replicate|patient|subject|donor|id|index|rin|unnamed:|library size|total)"
+    r"|date|day|visit|replicate|patient|subject|donor|participant|id|index|rin|unnamed:|library size|total)"
     r"([\s_.(].*)?|.*[\s_.]date|x|y|os|pfs"
 )
 

@@ -165,3 +165,11 @@ def test_one_workbook_holds_the_table_and_the_sheet(fits, refused, serum):
     arguments = ("book.xlsx", "--select", "values", "--labels", "book.xlsx", "--label", "dx")
     fits(*arguments)
     assert "a file of its own" in refused("fit", *arguments, "--shared-with", "book.xlsx", "-o", "other.json")
+
+
+@pytest.mark.parametrize("sheet", [(), ("--labels", "sheet.csv")])
+def test_a_gene_may_have_the_labels_name(fits, serum, sheet):
+    values = serum.rename(columns={"hsa-miR-3": "KRAS"})
+    (values if sheet else values.assign(kras=LABELS)).to_csv("genes.csv")
+    pd.DataFrame({"kras": LABELS}, serum.index).to_csv("sheet.csv")
+    fits("genes.csv", "--label", "kras", *sheet, values=values)

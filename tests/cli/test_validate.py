@@ -61,7 +61,7 @@ def test_refusals(refused, serum, file_regression):
     file_regression.check("".join(errors), encoding="utf-8")
 
 
-@pytest.mark.parametrize("column", ["patient_id", "Donor"])
+@pytest.mark.parametrize("column", ["patient_id", "Donor", "participant", "Patient #"])
 def test_a_patients_samples_stay_together_unless_the_user_objects(omicport, serum, column):
     patients = np.arange(40) // 2
     serum.assign(y=LABELS, **{column: patients}).to_csv("paired.csv")

@@ -104,8 +104,10 @@ def test_labels_are_paired_by_id_unless_they_have_none(X, y, model):
 
 def test_a_default_index_in_another_order_is_ambiguous(X, y):
     shuffled = y.reset_index(drop=True).sample(frac=1, random_state=0)
-    with pytest.raises(InputError, match=r"sort_index.*by number.*to_numpy.*by position"):
-        fit_inv_olbp(X.reset_index(drop=True), shuffled)
+    X, y = X.reset_index(drop=True), y.reset_index(drop=True)
+    for one_shuffled in ((X, shuffled), (X.loc[shuffled.index], y)):
+        with pytest.raises(InputError, match=r"by number.*to_numpy.*by position"):
+            fit_inv_olbp(*one_shuffled)
 
 
 def test_settings_take_whole_floats_and_none(X, y, model):

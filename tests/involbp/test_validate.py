@@ -95,7 +95,7 @@ def test_folds_run_on_a_cluster(noise, y):
 
 
 def test_an_external_cohort_is_scored_by_the_frozen_model(X, y):
-    other = X[40:].rename(columns=str.upper)
+    other = X[40:].rename(columns=str.upper).assign(note="text")
     external = validate(X[:40], y[:40], external=(other, y[40:][::-1]), **QUICK).external
     np.testing.assert_array_equal(external.scores[0], score_inv_olbp(fit_inv_olbp(X[:40], y[:40]), X[40:]))
     assert external.auc == pytest.approx(roc_auc_score(y[40:], external.scores[0]))

@@ -28,7 +28,7 @@ def test_a_sample_sheet_is_matched_by_id(save):
     }
 
 
-@pytest.mark.parametrize("header", [",id", "No,Sample ID", "S.No.,tube", "id,sample", "rank,patient"])
+@pytest.mark.parametrize("header", [",id", "No,Sample ID", "S.No.,id", "id,sample", "rank,patient"])
 def test_row_numbers_are_not_taken_for_ids(save, header):
     assert read_sample_sheet(save(f"{header},y\n1,2,b\n2,1,a\n"), ["1", "2"])["y"].tolist() == ["a", "b"]
 
@@ -40,6 +40,8 @@ def test_row_numbers_are_not_taken_for_ids(save, header):
         ("id,sample,y\n1,3,a\n2,1,b\n3,22,b\n", "lacks 1 of the 3 samples: '2'"),
         (",sample,y\n1,003,a\n2,001,b\n3,002,b\n", "column 'sample' has '003'"),
         (",MRN,y\n1,1003,a\n2,1001,b\n3,1002,b\n", "in a column called 'sample'"),
+        ("No,y,run_order\n1,a,3\n2,b,1\n3,b,2\n", "'No' and 'run_order' both hold"),
+        ("No,tube,y\n1,3,a\n2,1,b\n3,22,b\n", "'No' and 'tube' both hold"),
         ("tube,rank,y\n2,3,a\n3,1,b\n1,2,b\n", "'tube' and 'rank' both hold"),
     ],
 )
@@ -48,8 +50,10 @@ def test_numbers_that_may_not_be_the_ids_pair_nothing(save, text, message):
         read_sample_sheet(save(text), ["1", "2", "3"])
 
 
-def test_row_numbers_serve_where_a_sheet_has_nothing_else(save):
-    assert read_sample_sheet(save(",y\n1,a\n2,b\n3,b\n"), ["3", "1"])["y"].tolist() == ["b", "a"]
+@pytest.mark.parametrize("first", ["", "No", "tube"])
+def test_row_numbers_serve_where_no_other_column_could(save, first):
+    path = save(f"{first},y,rin,patient\n1,a,7.1,1\n2,b,8.2,1\n3,b,9.3,2\n")
+    assert read_sample_sheet(path, ["3", "1", "2"])["y"].tolist() == ["b", "a", "b"]
 
 
 def test_a_platform_table(save):

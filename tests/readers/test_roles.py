@@ -176,6 +176,7 @@ def test_faults_are_named(save, text, options, message):
         ["logFC", "logCPM", "LR", "PValue", "FDR"],
         ["txStart", "txEnd", "Locus ID"],
         ["gc", "length"],
+        ["chr", "start", "end", "GC"],
     ],
 )
 def test_columns_about_genes_are_no_samples(save, about):
@@ -185,6 +186,18 @@ def test_columns_about_genes_are_no_samples(save, about):
 
 def test_samples_may_have_the_names_of_statistics(save):
     assert read_matrix(save("gene,GC,T,B\nTP53,1,2,3\nMYC,4,5,6\n")).by_sample.index.tolist() == ["GC", "T", "B"]
+    assert read_matrix(save("gene,padj,A,B\nTP53,1,2,3\nMYC,4,5,6\n")).by_sample.index.tolist() == ["A", "B"]
+
+
+def test_a_subheading_leaves_the_rows_above_it_alone(save):
+    read = read_matrix(save("id,s1,s2\nACTB,1,2\nTargets,,\nMYC,3,4\n"), convention="columns")
+    assert read.by_feature.index.tolist() == ["ACTB", "MYC"]
+
+
+@pytest.mark.parametrize("owner", ["study_id", "patient", "participant"])
+def test_an_id_that_samples_share_does_not_name_them(save, owner):
+    read = read_matrix(save(f"{owner},accession,Well,CP\nP1,GSM1,A1,1\nP1,GSM2,A2,2\nP2,GSM3,A3,3\n"))
+    assert read.by_sample.index.tolist() == ["GSM1", "GSM2", "GSM3"]
 
 
 @pytest.mark.parametrize("last", ["CV%", "%CV", "CV (%)", "N", "Variance"])
@@ -194,8 +207,8 @@ def test_a_block_of_summaries_is_no_sample(save, last):
 
 
 @pytest.mark.parametrize("corner", ["sample_id", "Patient ID", "StudyID"])
-def test_a_column_of_sample_ids_outweighs_the_convention(save, corner):
-    read = read_matrix(save(f",{corner},a,b\n0,1002,1,2\n1,1001,3,4\n"), convention="columns")
+def test_a_column_of_numbered_ids_outranks_row_numbers(save, corner):
+    read = read_matrix(save(f",{corner},a,b\n0,1002,1,2\n1,1001,3,4\n"))
     assert read.by_sample.to_dict("index") == {"1002": {"a": 1, "b": 2}, "1001": {"a": 3, "b": 4}}
 
 
@@ -210,13 +223,13 @@ def test_null_is_a_genotype_unless_a_database_wrote_it(save):
     assert read.annotations["GSTM1"].tolist() == ["null", "present", ""]
 
 
-@pytest.mark.parametrize("code", ["0", "-1"])
-def test_a_code_for_an_empty_well_is_no_cycle(save, code):
-    with pytest.raises(InputError, match=f"1 well has a Ct of {code} .first: row 's2', column 'b'.*Undetermined"):
-        read_matrix(save(f"sample,a,b\ns1,21.5,35\ns2,22,{code}\n"), scale="ct")
+@pytest.mark.parametrize("rows", ["s1,21.5,35\ns2,22,0", "s1,4.8,35\ns2,22,-1", "s2,22,0"])
+def test_a_code_for_an_empty_well_is_no_cycle(save, rows):
+    with pytest.raises(InputError, match=r"1 well has a Ct of 0 or less .first: row 's2', column 'b'.*Undetermined"):
+        read_matrix(save(f"sample,a,b\n{rows}\n"), scale="ct")
 
 
-@pytest.mark.parametrize("cycles", [[[0, 12], [0, 14]], [[-1, 0], [2, 7]]])
+@pytest.mark.parametrize("cycles", [[[0, 12], [0, 14]], [[-1, 0], [2, 7]], [[6.2, 7], [8, -0.4]]])
 def test_differences_of_cycles_may_be_zero(save, cycles):
     text = "sample,a,b\n" + "".join(f"s{row},{a},{b}\n" for row, (a, b) in enumerate(cycles))
     np.testing.assert_array_equal(read_matrix(save(text), scale="ct").by_sample, np.exp2(np.negative(cycles)))

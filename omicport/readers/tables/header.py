@@ -73,10 +73,10 @@ def find_header(rows: Iterator[Row]) -> Header:
                 "could head the first column or the second. Begin the header with 'id' for the column of names."
             )
     for level, (_, cells) in enumerate(below[:_MOST_LEVELS]):
-        if _only_heads_ids(cells):
+        if _only_heads_ids(cells) and _names_the_other_side(text_of(cells[0]), text_of(names[0])):
             names, above, below = [cells[0], *names[1:]], above + below[:level], below[level + 1 :]
             break
-    return Header(line, names_of(names), above + below, len(above))
+    return Header(line, names_of(names), above + [row for row in below if not _only_heads_ids(row[1])], len(above))
 
 
 def refuse_data_as_header(header: Header, request: Request) -> None:
@@ -99,7 +99,13 @@ def _heads_ids(name: str) -> bool:
 
 def _only_heads_ids(cells: list) -> bool:
     """Below a header of several rows, pandas gives the name of the index a row of its own."""
-    return bool(vocabulary.ANY_IDS.fullmatch(text_of(cells[0]))) and not any(map(text_of, cells[1:]))
+    return _heads_ids(text_of(cells[0])) and not any(map(text_of, cells[1:]))
+
+
+def _names_the_other_side(name: str, corner: str) -> bool:
+    """Tell the index "gene" below the level "sample" from a subheading, such as "Targets", among the rows."""
+    of_features = [bool(vocabulary.FEATURE_IDS.fullmatch(each)) for each in (name, corner)]
+    return sum(of_features) == 1 and not name.casefold().endswith("s")
 
 
 def _groups_columns(cells: list, below: list) -> bool:

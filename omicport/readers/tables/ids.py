@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping
+from itertools import chain
 
 import pandas as pd
 
@@ -59,7 +60,10 @@ def _id_column(names: list[str], sample: Sample, request: Request, asked: set[in
         if column not in asked
         and ((column == first and numbered) or (_are_names(sample(column)) and not _is_note(names[column])))
     )
-    return next(iter(samples or named or others), None)
+    shared = [
+        column for column in named if vocabulary.OWNER_IDS.fullmatch(names[column]) and not _all_differ(sample(column))
+    ]
+    return next(chain(samples, (column for column in chain(named, others) if column not in shared), shared), None)
 
 
 def _holds_ids(name: str, cells: list[str], request: Request) -> bool:
@@ -112,7 +116,7 @@ def _refuse_wells(names: list[str]) -> None:
             f"wells.assign(ct=pd.to_numeric(wells[{cycle!r}], errors='coerce')).groupby([{sample!r}, {target!r}])"
             ".ct.mean().map(str).replace('nan', 'Undetermined').unstack().to_csv('ct.csv')"
         )
-    if well and cycle:
+    if well and cycle and cycle != "CP":  # ceruloplasmin
         raise InputError(
             f"It is a qPCR export with a row per well ({well!r}, {cycle!r}), and does not say what each well held. "
             "Add the plate's layout as the columns 'Sample' and 'Target', or export it with them."
