@@ -93,7 +93,10 @@ def _metafeatures_stages(result: Any, arguments: Arguments, recorded: Fields) ->
 
 
 def _knnimpute_arguments(data: Any, k: Any = 1, **options: Any) -> Arguments:
-    return {"data": _table(as_matrix(data, "data")), "k": k} | {name.lower(): value for name, value in options.items()}
+    options = {name.lower(): value for name, value in options.items()}
+    if isinstance(cell := options.get("distargs"), tuple) and len(cell) == 1:
+        options["distargs"] = cell[0]
+    return {"data": _table(as_matrix(data, "data")), "k": k} | options
 
 
 def _knnimpute_stages(imputed: Any, arguments: Arguments, recorded: Fields) -> Iterator[Stage]:

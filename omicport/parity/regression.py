@@ -88,7 +88,7 @@ def assert_matches(path: FilePath, function: Callable[..., Any] | None = None, /
         arguments = METHODS[name].arguments(*args, **kwargs)
         if name == "metafeatures" and _starts_at_random(args, kwargs):
             drawn = recording.arguments["Start"]
-            if np.shape(drawn) == arguments["Start"].shape:
+            if np.shape(drawn) == arguments["Start"].shape and np.all(drawn):  # with a 0 in it, it was chosen
                 arguments["Start"] = drawn
     elif kwargs:
         raise InputError(f"Arguments need their function: assert_matches(path, {recording.method}, …).")

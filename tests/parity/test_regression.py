@@ -149,3 +149,18 @@ def test_version_1_still_replays(name):
     if name.endswith(".mat") and not find_spec("matio"):
         pytest.skip("needs the matlab extra")
     assert_matches(STORED / name)
+
+
+def test_a_chosen_start_does_not_stand_in_for_a_random_one(tmp_path):
+    record(path := tmp_path / "chosen.rds", metafeatures, X, Start=["s1"])
+    with pytest.raises(AssertionError, match="Start"):
+        assert_matches(path, metafeatures, X)
+
+
+@pytest.mark.parametrize(("distance", "argument"), [("minkowski", 3), ("mahalanobis", np.eye(19))], ids=["p", "C"])
+def test_a_distances_argument_in_a_tuple(tmp_path, distance, argument):
+    gappy = X.mask(X.iloc[0, 0] == X)
+    record(path := tmp_path / "impute.rds", knnimpute, gappy, 3, Distance=distance, DistArgs=(argument,))
+    assert_matches(path, knnimpute, gappy, 3, Distance=distance, DistArgs=(argument,))
+    with pytest.raises(AssertionError, match="distargs"):
+        assert_matches(path, knnimpute, gappy, 3, Distance=distance, DistArgs=(2 * argument,))
