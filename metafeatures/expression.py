@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from omicport_core.errors import InputError, counted, listed, term
-from omicport_core.labelled import Floats, Matrix, aligned, as_floats, as_matrix, as_text, is_labelled
+from omicport_core.labelled import Floats, Matrix, aligned, as_floats, as_matrix, as_text, is_labelled, unwrapped
 from omicport_core.names import nearest_names
 
 _LARGEST = 1e150  # squares and ranges of such values still fit in a double
@@ -58,16 +58,15 @@ def with_gene_names(matrix: Matrix, G: Any) -> Matrix:
             f"G must hold one name for each of the {len(matrix.values):,} rows of X, but its shape is {names.shape}. "
             "Genes go in rows."
         )
-    genes = as_text(map(_unwrapped, names.ravel()))
+    genes = as_text(map(_plain_name, names.ravel()))
     if is_labelled(matrix.rows) and not genes.equals(gene_names(matrix).str.rstrip(" ")):
         raise InputError("G differs from the names in the index of X. Drop G, or pass X.to_numpy() to use G's names.")
     return replace(matrix, rows=genes)
 
 
-def _unwrapped(name: object) -> object:
+def _plain_name(name: object) -> object:
     """``scipy.io.loadmat`` wraps each name of a cell array in an array, and pads those of a char matrix."""
-    while isinstance(name, np.ndarray) and name.size <= 1:
-        name = name.item() if name.size else ""
+    name = unwrapped(name)
     name = name.decode(errors="replace") if isinstance(name, bytes) else name
     return name.rstrip(" ") if isinstance(name, str) else name
 

@@ -91,6 +91,13 @@ def as_text(labels: Iterable[object]) -> pd.Index:
     return pd.Index(["" if pd.isna(label) else str(label) for label in index.to_flat_index()], dtype=object)
 
 
+def unwrapped(cell: object) -> object:
+    """What a cell of a MATLAB cell array holds, however deep. None unless that is a single thing."""
+    while isinstance(cell, np.ndarray):
+        cell = cell.item() if cell.size == 1 else None
+    return cell
+
+
 def is_labelled(index: pd.Index | None) -> bool:
     """Whether an index carries ids. pandas' default 0 … n−1 does not."""
     return index is not None and not (index.dtype.kind in "iu" and index.equals(pd.RangeIndex(len(index))))

@@ -12,7 +12,7 @@ from metafeatures.information.blocks import Blocks
 from metafeatures.information.mutual import SplineInformation
 from metafeatures.information.splines import checked_splines
 from omicport_core.errors import InputError, listed
-from omicport_core.labelled import Floats, Matrix, as_text, is_labelled
+from omicport_core.labelled import Floats, Matrix, aligned, as_text, is_labelled
 from omicport_core.memory import require_memory
 from omicport_core.parameters import real_number
 
@@ -76,8 +76,8 @@ def collapse_probes(
 
 def _gene_of_probe(genes: Any, matrix: Matrix) -> pd.Index:
     """One name per row, empty where there is none."""
-    if isinstance(genes, Mapping):
-        genes = pd.Series(genes, dtype=object)
+    if isinstance(genes, Mapping):  # its keys are ids, even if they are 0, 1, 2 …
+        genes = pd.Series(list(genes.values()), as_text(genes), dtype=object)
     if isinstance(genes, pd.Series) and is_labelled(genes.index) and matrix.rows is not None:
         pairs = pd.DataFrame({"probe": as_text(genes.index), "gene": genes.to_numpy()}).drop_duplicates()
         if len(repeated := pairs["probe"][pairs["probe"].duplicated()].unique()):
@@ -88,7 +88,9 @@ def _gene_of_probe(genes: Any, matrix: Matrix) -> pd.Index:
                 f"genes names none of the probes of X: it has {listed(genes.index, 3)}, and X has "
                 f"{listed(matrix.rows, 3)}. Use the map of this platform, with probes in the rows of X."
             )
-    elif (names := np.asarray(genes, dtype=object)).shape != matrix.values.shape[:1]:
+    elif (
+        names := np.asarray(aligned(genes, matrix.rows, "genes", "the probes of X"), dtype=object)
+    ).shape != matrix.values.shape[:1]:
         raise InputError(
             f"genes must map the probe ids in the index of X to genes, or hold one name for each of its "
             f"{len(matrix.values):,} rows, but its shape is {names.shape}."

@@ -142,7 +142,10 @@ def _study(path: FilePath, stored: Table, request: Request) -> Study:
     make_linear(values, words, request.scale, place)
     check_values(values, request, place)
 
-    aside = [*filter(None, (*table.columns.names[roles.sample_notes], *table.rows.names[~roles.samples]))]
+    # The annotations that a format itself declares are no news.
+    expected = {name.casefold() for name in (stored.rows.title, *request.annotations)}
+    notes = [name for name in stored.rows.notes if name.casefold() not in expected and not stored.samples_in]
+    aside = [*filter(None, (*notes, *table.columns.names[roles.sample_notes], *table.rows.names[~roles.samples]))]
     facts = (
         f"{path}{table.part and f', {table.part}'}: {counted(len(samples), 'sample')} in {samples_in} ({reason}) "
         f"and {counted(len(features), 'feature')}",

@@ -48,7 +48,7 @@ def naming(path: FilePath) -> Iterator[None]:
 
 
 @contextmanager
-def reading(path: FilePath, what: str) -> Iterator[None]:
+def reading(path: FilePath, what: str, advice: str = "Save or download it again.") -> Iterator[None]:
     """As :func:`naming`, around a library, whose errors on a damaged file can be of any type."""
     with naming(path), _ONE_AT_A_TIME, warnings.catch_warnings(action="ignore"):
         try:
@@ -58,7 +58,7 @@ def reading(path: FilePath, what: str) -> Iterator[None]:
         except Exception as error:
             raise InputError(
                 f"It cannot be read as {what}, and may be cut off or damaged ({type(error).__name__}: {error!s:.200}). "
-                "Save or download it again."
+                + advice
             ) from error
 
 

@@ -69,3 +69,10 @@ def test_gene_ids_that_a_blank_turned_into_floats_keep_their_spelling():
 def test_bad_input(genes, options, message):
     with pytest.raises(InputError, match=message):
         collapse_probes(PROBES, genes, **options)
+
+
+def test_probes_numbered_from_zero_are_never_taken_by_position():
+    numbered, genes = PROBES.reset_index(drop=True), dict(enumerate("abcde"))
+    assert collapse_probes(numbered[::-1], genes).sort_index().equals(collapse_probes(numbered, genes))
+    with pytest.raises(InputError, match="different orders"):
+        collapse_probes(numbered[::-1], pd.Series(genes))

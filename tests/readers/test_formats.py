@@ -172,3 +172,23 @@ def test_saved_files_to_refuse(path):
     features = pd.read_csv(SAVED / "same" / "clean.csv", index_col=0).columns
     with pytest.raises(InputError, match=f"{path.name}: .*{path.stem.split('_')[path.stem.startswith('geo') * 2]}"):
         read_matrix(path, features=features, allow_missing=False, allow_negative=False)
+
+
+def test_a_characteristic_hides_the_geo_field_of_its_name(save):
+    series = SERIES.replace("state", "status").replace("!Sample_title", "!Sample_status")
+    assert read_matrix(save(series)).annotations["status"].tolist() == ["tumour: stage 2", "control", "control"]
+
+
+def test_a_null_in_a_parquet_dictionary_is_missing(tmp_path):
+    arrow, parquet = pytest.importorskip("pyarrow"), pytest.importorskip("pyarrow.parquet")
+    columns = {"label": arrow.array(["case", "control", None]).dictionary_encode(), "a": [1.0, 2.0, 3.0]}
+    parquet.write_table(arrow.table(columns), tmp_path / "labels.parquet")
+    read = read_matrix(tmp_path / "labels.parquet", annotations=["label"])
+    assert read.annotations["label"].tolist() == ["case", "control", ""]
+
+
+def test_digits_typed_as_text_are_named_or_else_asked_for(tmp_path):
+    pytest.importorskip("pyarrow")
+    pd.DataFrame({"sample": ["s1", "s2"], "a": [1.5, 2], "b": ["3", "4"]}).to_parquet(path := tmp_path / "text.parquet")
+    assert "set aside: 'b'" in read_matrix(path).description
+    assert read_matrix(path, features=["a", "b"]).by_sample["b"].tolist() == [3, 4]

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
+from scipy.io import savemat
 
 from omicport import read_matrix
 from omicport.readers.formats.matlab import load_mat
@@ -134,3 +135,33 @@ def test_reading_leaves_the_options_of_pandas_alone():
         "omicport.read_matrix(sys.argv[1]); sys.exit(pandas.options.future.infer_string != before)"
     )
     assert subprocess.call([sys.executable, "-c", code, SAMPLES / "workspace.mat"]) == 0
+
+
+def cell_array(*items):
+    cells = np.empty((len(items), 1), dtype=object)
+    for row, item in enumerate(items):
+        cells[row, 0] = item
+    return cells
+
+
+@pytest.mark.usefixtures("matio")
+def test_a_structs_matrix_goes_with_its_own_fields(tmp_path):
+    first = {"X": np.ones((3, 2)), "y": [[1], [0], [1]]}
+    second = {"X": np.ones((3, 2)), "samples": cell_array("p", "q", "r")}
+    savemat(path := tmp_path / "studies.mat", {"a": first, "b": second, "y": [[1], [1], [0]]})
+    assert read_matrix(path, select="a.X", annotations=["y"]).annotations["y"].to_dict() == {
+        "1": "1",
+        "2": "0",
+        "3": "1",
+    }
+
+
+@pytest.mark.usefixtures("matio")
+@pytest.mark.parametrize(
+    "genes",
+    [cell_array(cell_array("G1"), cell_array("G2")), np.array([("G1",), ("G2",)], [("name", object)])],
+    ids=["cells in cells", "struct array"],
+)
+def test_names_in_nested_arrays(tmp_path, genes):
+    savemat(path := tmp_path / "nested.mat", {"X": np.ones((3, 2)), "genes": genes})
+    assert read_matrix(path).by_sample.columns.tolist() == ["G1", "G2"]

@@ -48,7 +48,8 @@ def _table_rows(text: TextFile) -> Iterator[Row]:
 def _notes(fields: list[list[str]], table: Table) -> dict[str, list[str]]:
     """Characteristics go by their keys, because GEO shifts them up where a sample lacks one."""
     count = table.values.shape[1]
-    notes: dict[str, list[str]] = defaultdict(lambda: [""] * count)
+    characteristics: dict[str, list[str]] = defaultdict(lambda: [""] * count)
+    standard = characteristics.copy()
     for field, *cells in fields:
         name = field.removeprefix("!Sample_")
         if any(cells[count:]) or len(cells) < count - sum(table.columns.names == ""):
@@ -56,11 +57,10 @@ def _notes(fields: list[list[str]], table: Table) -> dict[str, list[str]]:
         for sample, cell in enumerate(cells[:count]):
             key, colon, value = cell.partition(":")
             if name.startswith("characteristics") and colon:
-                key = key.strip() + (" (ch2)" if name.endswith("ch2") else "")
+                notes, key = characteristics, key.strip() + (" (ch2)" if name.endswith("ch2") else "")
             else:
-                key, value = name, cell
+                notes, key, value = standard, name, cell
             if value := value.strip():
                 notes[key][sample] = f"{earlier}; {value}" if (earlier := notes[key][sample]) else value
-    # Characteristics first, since messages list the first few names.
-    standard = {field.removeprefix("!Sample_") for field, *_ in fields}
-    return dict(sorted(notes.items(), key=lambda note: note[0] in standard))
+    # Characteristics first, since messages list the first few names. One called "status" or "type" hides GEO's own.
+    return {**characteristics, **{key: cells for key, cells in standard.items() if key not in characteristics}}

@@ -1,6 +1,6 @@
 """MATLAB's .mat files, v7 and v7.3."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -16,6 +16,7 @@ from omicport.readers.opening import FilePath, Source, reading, require_room
 from omicport.readers.tables.columns import Column, from_columns
 from omicport.readers.tables.table import Axis, Request, Table, choose, names_of
 from omicport_core.errors import InputError, listed
+from omicport_core.labelled import unwrapped
 
 MAGIC = (b"MATLAB ", b"# Created by Octave", b"Octave-1-")
 
@@ -51,21 +52,36 @@ def read_mat(source: Source, request: Request) -> Table:
             return replace(_from_table(chosen, request), part=part)
         require_room(8 * chosen.shape[0] * chosen.shape[1])
         values = np.require(chosen.toarray() if hasattr(chosen, "toarray") else chosen, np.float64, ["W", "E"])
-        struct_name = next(name for name, value in numeric.items() if value is chosen).rpartition(".")[0]
-        beside = {
-            name.removeprefix(f"{struct_name}."): value for name, value in variables.items() if value is not chosen
-        }
+        name = next(name for name, value in numeric.items() if value is chosen)
+        beside = _beside(name, variables, tables)
         rows, columns = (_axis(vectors, request) for vectors in _vectors_by_axis(beside, values.shape))
         if request.id_column not in (None, rows.title, columns.title):
             raise InputError(f"It has no names called {request.id_column!r} that fit {part}. Correct --id-column.")
         return Table(values, rows, columns, part=part)
 
 
+def _beside(name: str, variables: Mapping[str, Any], tables: Iterable[str]) -> dict[str, Any]:
+    """What may describe a matrix. Its own struct's fields win, and a struct with another matrix is another study."""
+
+    def struct_of(variable: str) -> str:
+        return variable.rpartition(".")[0]
+
+    own = struct_of(name)
+    studies = {own, *filter(None, map(struct_of, tables))}
+    outside = {other: value for other, value in variables.items() if struct_of(other) not in studies}
+    return outside | {
+        other.rpartition(".")[2]: value
+        for other, value in variables.items()
+        if struct_of(other) == own and other != name
+    }
+
+
 def _flattened(variables: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
     """Variables, with the fields of a struct as ``name.field``."""
     for name, value in variables.items():
-        if isinstance(value, np.ndarray) and value.dtype.names and value.size == 1:
-            yield from _flattened({field: value[field].item() for field in value.dtype.names}, f"{prefix}{name}.")
+        if isinstance(value, np.ndarray) and value.dtype.names:  # each field of a struct array is a cell array
+            fields = {field: value[field].item() if value.size == 1 else value[field] for field in value.dtype.names}
+            yield from _flattened(fields, f"{prefix}{name}.")
         else:
             yield prefix + name, value
 
@@ -86,8 +102,7 @@ def _cells(vector: Any) -> Column:
     cells = np.asarray(vector).ravel()
     if cells.dtype != object:
         return cells
-    unpacked = (cell.item() if cell.size == 1 else None for cell in map(np.asarray, cells))
-    return np.fromiter(unpacked, dtype=object, count=len(cells))
+    return np.fromiter(map(unwrapped, cells), dtype=object, count=len(cells))
 
 
 def _vectors_by_axis(variables: Mapping[str, Any], shape: tuple[int, ...]) -> list[dict[str, Column]]:

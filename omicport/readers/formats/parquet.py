@@ -33,5 +33,8 @@ def read_parquet(source: Source, request: Request) -> Table:
 
 
 def _plain(cells: Any) -> Column:
-    """Databases export counts as decimals with no fraction, which would otherwise pass for codes."""
-    return (cells.cast("int64") if getattr(cells.type, "scale", None) == 0 else cells).to_numpy()
+    if hasattr(cells.type, "index_type"):  # from a dictionary, to_numpy() would give each null one of the words
+        cells = cells.cast(cells.type.value_type)
+    if getattr(cells.type, "scale", None) == 0:  # a database's counts, which as decimals would pass for codes
+        cells = cells.cast("int64")
+    return cells.to_numpy()

@@ -16,10 +16,11 @@ WORKSPACE_MAGIC = tuple(b"RD%c%d\n" % (form, version) for form in b"XAB" for ver
 MAGIC = (*WORKSPACE_MAGIC, b"X\n\0\0\0", b"B\n\2\0\0\0", b"B\n\3\0\0\0", b"A\n2\n", b"A\n3\n")
 
 _COPIES = 4  # that rdata holds at once
+_ONLY_DATA = "If R loads it, it holds a function, a fit or raw bytes: save what is needed alone, with saveRDS()."
 _TO_MATRIX = {
     "SummarizedExperiment": "SummarizedExperiment::assay(x)",
     "DESeqDataSet": "DESeq2::counts(x)",
-    "gCMatrix": "Matrix::as.matrix(x)",
+    "Matrix": "Matrix::as.matrix(x)",
     "SingleCellExperiment": "as.matrix(SummarizedExperiment::assay(x))",
     "Seurat": "as.matrix(Seurat::GetAssayData(x))",
 }
@@ -30,7 +31,7 @@ def load_r(path: FilePath, constructors: Mapping[str, Callable[..., Any]] | None
     from rdata import conversion
 
     parsed = parse_r(path)
-    with reading(path, "an R file"):
+    with reading(path, "an R file", _ONLY_DATA):
         classes: dict[Any, Any] = {**conversion.DEFAULT_CLASS_MAP, **(constructors or {})}
         return conversion.convert(parsed, classes, default_encoding=parsed.extra.encoding or "utf_8")
 
@@ -51,7 +52,7 @@ def _parse(source: Source) -> Any:
         name: partial(_expand, expand) if name.startswith(b"compact") else expand
         for name, expand in parser.DEFAULT_ALTREP_MAP.items()
     }
-    with reading(source.path, "an R file"):
+    with reading(source.path, "an R file", _ONLY_DATA):
         return parser.parse_data(source.read(_COPIES), altrep_constructor_dict=compact, extension=extension)
 
 

@@ -28,7 +28,8 @@ def from_columns(
     }
     if len(texts) + len(notes) < len(columns):
         # Beside real numbers, digits typed as text are codes: a batch, or a patient.
-        notes += [position for position, cells in texts.items() if "".join(cells).isdigit()]
+        codes = [position for position, cells in texts.items() if "".join(cells).isdigit()]
+        notes += [position for position in codes if names[position] not in request.features]
     kept = np.delete(np.arange(len(columns)), notes).tolist()
     height = len(columns[0]) if columns else 0
     values = np.empty((height, len(kept)), order="F")
