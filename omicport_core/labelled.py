@@ -129,12 +129,9 @@ def aligned(data: Data, ids: pd.Index | None, name: str, ids_name: str) -> Data:
 
 def _refuse_shuffled_numbers(data: pd.Series | pd.DataFrame, ids: pd.Index, name: str, ids_name: str) -> None:
     """0 … n−1 in two orders: either one side was shuffled, or both were and one was then renumbered."""
-    numbers = all(index.dtype.kind in "iu" for index in (ids, data.index))
-    if (
-        numbers
-        and data.index.sort_values().equals(ids.sort_values())
-        and not data.loc[ids].set_axis(data.index).equals(data)
-    ):
+    if ids.equals(data.index) or not all(index.dtype.kind in "iu" for index in (ids, data.index)):
+        return
+    if data.index.sort_values().equals(ids.sort_values()) and not data.loc[ids].set_axis(data.index).equals(data):
         raise InputError(
             f"{name} and {ids_name} are both numbered 0 to {len(ids) - 1:,}, but in different orders. "
             f"Sort both by their index to pair them by number, or pass {name}.to_numpy() to pair them by position."

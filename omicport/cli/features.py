@@ -32,6 +32,15 @@ def chosen_features(study: Study, patterns: Sequence[str]) -> Flags:
     return used
 
 
+def named_as_labels(values: pd.DataFrame, names: Sequence[str]) -> Flags:
+    """Flag the columns with these names, however spelled. But the gene KRAS, with its many values, is not "kras"."""
+    flags = values.columns.isin(names)
+    for column in match_names(pd.Index(names), values.columns):
+        if column >= 0 and 2 * values.iloc[:, column].nunique() <= len(values):
+            flags[column] = True
+    return flags
+
+
 def label_copies(values: pd.DataFrame, labels: pd.Series, among: Flags) -> Flags:
     """Flag the columns that are one number in every case and another in every control, and so give the label away."""
     numbers, sides = values.to_numpy(), [np.flatnonzero(labels == label) for label in (0, 1)]

@@ -9,19 +9,18 @@ from pathlib import Path
 import pandas as pd
 
 import involbp
-from omicport.cli.features import chosen_features, described, label_copies
+from omicport.cli.features import chosen_features, described, label_copies, named_as_labels
+from omicport.cli.groups import NO_GROUP
 from omicport.cli.labels import Classes, annotation, classes
 from omicport.cli.messages import about, say
 from omicport.cli.options import Reading, names_in
-from omicport.readers import Study, read_matrix, read_names, read_sample_sheet, vocabulary
+from omicport.readers import Study, read_matrix, read_names, read_sample_sheet
 from omicport.readers.matrix import features_among
 from omicport.readers.sheets import read_cells, sheet_with
 from omicport.readers.tables.cells import text_of
 from omicport.readers.tables.table import NO_SELECT
 from omicport_core.errors import InputError, OmicportWarning, counted, in_terms, listed
-from omicport_core.names import match_names
 
-_NO_GROUP = "none"
 _EXTERNAL_TERMS = {
     "--scale": "--external-scale",
     "2 ** -Ct": "--external-scale ct",
@@ -47,7 +46,7 @@ class Labelling:
 
     @property
     def columns(self) -> list[str]:
-        return [self.column] if self.group in (None, _NO_GROUP) else [self.column, self.group]
+        return [self.column] if self.group in (None, NO_GROUP) else [self.column, self.group]
 
 
 @dataclass(frozen=True)
@@ -87,12 +86,7 @@ def read_training(
         with in_terms(NO_SELECT):
             used &= values.columns.isin(features_among(shared_with, values.columns))
     if labelling.sheet is not None:  # the table may hold the labels as well, and must not learn from them
-        for name, column in zip(
-            labelling.columns, match_names(pd.Index(labelling.columns), values.columns), strict=True
-        ):
-            # The gene KRAS, with its many values, is not the label "kras".
-            if column >= 0 and (values.columns[column] == name or 2 * values.iloc[:, column].nunique() <= len(values)):
-                used[column] = False
+        used &= ~named_as_labels(values, labelling.columns)
     cohort = _labelled(path, study, labelling)
     if features is None:
         used &= ~label_copies(cohort.abundances, cohort.classes.labels, used)
@@ -124,28 +118,9 @@ def _labelled(path: Path, study: Study, labelling: Labelling) -> Cohort:
         found = classes(annotation(stated, labelling.column), labelling.case, labelling.control)
     say(found.description)
     kept = found.labels.index
-    facts = pd.concat([stated, study.annotations, values[study.covariates].map(text_of)], axis=1).loc[kept]
-    return Cohort(
-        values if len(kept) == len(values) else values.loc[kept], found, facts.loc[:, ~facts.columns.duplicated()]
-    )
-
-
-def groups_of(cohort: Cohort, group: str | None) -> pd.Series | None:
-    """The column that was named or else one of patients, whose other samples would flatter a model."""
-    if group == _NO_GROUP:
-        return None
-    if group is not None:
-        groups = annotation(cohort.facts, group)
-        if len(lacking := groups.index[groups == ""]):
-            raise InputError(f"no {group!r} is given for {listed(lacking)}. Fill it in, or --exclude them.")
-        return groups
-    for name in filter(vocabulary.PERSON_IDS.fullmatch, cohort.facts.columns):
-        people = annotation(cohort.facts, name).replace(r"^\W*$", "", regex=True)  # "-" is nobody
-        # A column called "patient" may also just say yes or no.
-        if people[people != ""].duplicated().any() and people.nunique() > 2:
-            say(f"Samples with the same {name!r} stay on one side of every split. --group {_NO_GROUP} changes that.")
-            return people.where(people != "", "only " + people.index)
-    return None
+    facts = pd.concat([stated, study.annotations, values[study.covariates].map(text_of)], axis=1)
+    facts = facts.loc[kept, ~facts.columns.duplicated()]
+    return Cohort(values if len(kept) == len(values) else values.loc[kept], found, facts)
 
 
 def features_file(features: str | None) -> Path | None:

@@ -55,8 +55,9 @@ def run(
       omicport validate serum.csv --label diagnosis --case cancer -o a.html
       omicport validate serum.csv --label y --group patient --external b.csv
     """
+    from omicport.cli.groups import groups_of
     from omicport.cli.outputs import check_outputs, require_suffix, text_writer, write_all
-    from omicport.cli.studies import Labelling, features_file, groups_of, read_external, read_training
+    from omicport.cli.studies import Labelling, features_file, read_external, read_training
     from omicport.cli.workers import workers
 
     hp = involbp.Hyperparameters(neighbors, min_features, eps)
@@ -71,7 +72,7 @@ def run(
         labelling = Labelling(label, labels, case or (), control or (), group)
         cohort = read_training(table, reading, labelling, features, shared_with)
         with about(labels or table):
-            groups = groups_of(cohort, group)
+            groups = groups_of(cohort.facts, group)
         other = None
         if external:
             with about(table):

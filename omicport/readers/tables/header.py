@@ -72,6 +72,11 @@ def find_header(rows: Iterator[Row]) -> Header:
                 f"Its rows have one cell more than the header on line {line:,}, and it is blank, so {corner[:60]!r} "
                 "could head the first column or the second. Begin the header with 'id' for the column of names."
             )
+    return _with_levels(line, names, above, below)
+
+
+def _with_levels(line: int, names: list, above: list[Row], below: list[Row]) -> Header:
+    """The rows from the header down to pandas' row for the name of the index are levels, as those ``above`` it are."""
     for level, (_, cells) in enumerate(below[:_MOST_LEVELS]):
         if _only_heads_ids(cells) and _names_the_other_side(text_of(cells[0]), text_of(names[0])):
             names, above, below = [cells[0], *names[1:]], above + below[:level], below[level + 1 :]
