@@ -13,7 +13,7 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_dat
 from involbp.hyperparameters import Hyperparameters
 from involbp.inputs import Abundances, as_abundances, checked_categories
 from involbp.method import fitted_model, order_and_histograms
-from involbp.panel import matched_columns, without_others
+from involbp.panel import matched_panel
 from involbp.texture import code_histograms
 from omicport_core.errors import InputError, counted, listed
 from omicport_core.labelled import Floats, Integers, aligned, has_column_names
@@ -43,12 +43,12 @@ class _OLBPEstimator(BaseEstimator):
     def _histograms(self, X: Any) -> Floats:
         check_is_fitted(self, "order_perm_")
         partial_panel, order = flag(self.partial_panel, "partial_panel"), self._order
-        if self._by_name and isinstance(X, pd.DataFrame):
-            abundances = as_abundances(without_others(X, self._features), "X")
-            if not abundances.features.equals(self._features):
-                order = matched_columns(self._features[order], self._hp.floor, abundances, partial_panel)
-        else:
+        if not (self._by_name and isinstance(X, pd.DataFrame)):
             abundances = self._by_position(X, reset=False)
+        elif X.columns.equals(self._features):
+            abundances = as_abundances(X, "X")
+        else:
+            abundances, order = matched_panel(X, "X", self.order_perm_, self._hp.floor, partial_panel)
         return code_histograms(abundances, order, self._hp.neighbors)
 
     def _freeze(self, features: pd.Index, order: Integers, hp: Hyperparameters) -> None:

@@ -41,11 +41,10 @@ def score_panel(model: InvOLBPModel, X: Any, *, partial_panel: bool = False) -> 
         "far from training".
     """
     require_model(model)
-    return flagged_scores(model, as_abundances(without_others(X, model.feature_universe), term("X")), partial_panel)
+    return flagged_scores(model, *matched_panel(X, term("X"), model.order_perm, model.hp.floor, partial_panel))
 
 
-def flagged_scores(model: InvOLBPModel, abundances: Abundances, partial_panel: bool) -> pd.DataFrame:
-    order = matched_columns(model.order_perm, model.hp.floor, abundances, partial_panel)
+def flagged_scores(model: InvOLBPModel, abundances: Abundances, order: Integers) -> pd.DataFrame:
     histograms = code_histograms(abundances, order, model.hp.neighbors)
     # On a circle, every feature is at least as high as its neighbours only if all are equal.
     all_equal = histograms[:, -1] == 1
@@ -67,22 +66,24 @@ def flagged_scores(model: InvOLBPModel, abundances: Abundances, partial_panel: b
     return pd.DataFrame({"score": model.head.score(histograms), "flag": flag}, index=abundances.samples)
 
 
-def without_others(X: Any, features: pd.Index) -> Any:
-    """Drop a table's columns that are none of ``features``, so that they may hold anything."""
-    if not isinstance(X, pd.DataFrame) or X.columns.equals(features):
-        return X
-    columns = match_names(features, checked_names(X.columns, term("X")))
-    found = np.sort(columns[columns >= 0])
-    return X.iloc[:, found] if 0 < len(found) < X.shape[1] else X
+def matched_panel(
+    X: Any, name: str, order_perm: pd.Index, floor: int, partial_panel: bool
+) -> tuple[Abundances, Integers]:
+    """The abundances, and their columns in the order of ``order_perm``. A table's other columns may hold anything."""
+    features = checked_names(X.columns, name) if isinstance(X, pd.DataFrame) else as_abundances(X, name).features
+    columns = _matched_columns(order_perm, floor, features, name, partial_panel)
+    if isinstance(X, pd.DataFrame) and len(columns) < len(features):
+        kept = np.sort(columns)
+        X, columns = X.iloc[:, kept], np.searchsorted(kept, columns)
+    return as_abundances(X, name), columns
 
 
-def matched_columns(order_perm: pd.Index, floor: int, abundances: Abundances, partial_panel: bool) -> Integers:
-    """The columns that hold the features of ``order_perm``, in that order."""
-    columns = match_names(order_perm, abundances.features)
+def _matched_columns(order_perm: pd.Index, floor: int, features: pd.Index, name: str, partial_panel: bool) -> Integers:
+    columns = match_names(order_perm, features)
     if not len(missing := order_perm[columns < 0]):
         return columns
     found = len(columns) - len(missing)
-    fault = f"{abundances.name} lacks {len(missing):,} of the model's {len(columns):,} features: {listed(missing, 10)}."
+    fault = f"{name} lacks {len(missing):,} of the model's {len(columns):,} features: {listed(missing, 10)}."
     if found < floor:
         raise InputError(
             f"{fault} That leaves {counted(found, 'feature')}, and no score can be made from fewer than {floor}. "
@@ -93,7 +94,7 @@ def matched_columns(order_perm: pd.Index, floor: int, abundances: Abundances, pa
             f"{fault} Dropping features changes scores and calls, so refit on the shared ones, with "
             f"{term('fit_inv_olbp(X[shared], y)')}. To score it anyway, as R does, use {term('partial_panel=True')}."
         )
-    warnings.warn(f"{fault} Its scores are not comparable with the full panel's.", OmicportWarning, stacklevel=3)
+    warnings.warn(f"{fault} Its scores are not comparable with the full panel's.", OmicportWarning, stacklevel=4)
     return columns[columns >= 0]
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from involbp.inputs import Abundances, as_abundances, checked_labels
 from involbp.model import InvOLBPModel
-from involbp.panel import flagged_scores, without_others
+from involbp.panel import flagged_scores, matched_panel
 from involbp.validation.auc import auc_and_influence, delong_interval
 from involbp.validation.baseline import baseline_scores, centred_logs
 from involbp.validation.findings import ExternalPerformance, Performance
@@ -28,14 +28,14 @@ def external_performance(
     X, y = external
     if not isinstance(X, pd.DataFrame) and training.samples is not None:
         raise InputError("X has feature names, so the external cohort must be a DataFrame with them too.")
-    cohort = as_abundances(
-        without_others(X, training.features), _NAME, None if isinstance(X, pd.DataFrame) else training.features
-    )
+    if not isinstance(X, pd.DataFrame):
+        X = pd.DataFrame(as_abundances(X, _NAME, training.features).values, columns=training.features, copy=False)
+    cohort, order = matched_panel(X, _NAME, model.order_perm, model.hp.floor, partial_panel)
     truth = checked_labels(y, "external[1]", cohort.samples, len(cohort.values), _NAME)
     if min(truth.sum(), (~truth).sum()) < 2:
         raise InputError("An interval needs at least 2 cases and 2 controls in the external cohort. Add samples.")
     labels = pd.Series(truth.astype(int), cohort.samples, name="label")
-    scored = flagged_scores(model, cohort, partial_panel)
+    scored = flagged_scores(model, cohort, order)
 
     columns = match_names(training.features, cohort.features)
     shared, test = training.values[:, columns >= 0], cohort.values[:, columns[columns >= 0]]
