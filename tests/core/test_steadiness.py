@@ -5,6 +5,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 from importlib.resources import files
 
@@ -82,20 +83,26 @@ def test_an_install_with_nowhere_to_cache(tmp_path):
 
 @linux_only
 def test_ctrl_c_ends_a_long_search():
-    # The two seconds are the child's own processor time, which a busy machine does not stretch.
+    # The call must answer by the clock. The interpreter's exit, which a busy machine stretches, goes by processor time.
     code = """
 import atexit, signal, time
 signal.signal(signal.SIGINT, signal.default_int_handler)
 atexit.register(lambda: print(time.process_time()))
 large = np.random.default_rng(0).normal(size=(20_000, 500))
-metafeatures.scan_attractors(large, n_jobs=2, progress=lambda done, total: done and print(time.process_time()))
+try:
+    metafeatures.scan_attractors(large, n_jobs=2, progress=lambda done, total: done and print(time.process_time()))
+finally:
+    print(time.monotonic())
 """
     with start(code, stderr=subprocess.PIPE) as process:
-        interrupted_at = float(process.stdout.readline())
+        used_before, sent_at = float(process.stdout.readline()), time.monotonic()
         process.send_signal(signal.SIGINT)
         printed, errors = process.communicate(timeout=300)
     assert process.returncode == -signal.SIGINT, errors
-    assert float(printed.split()[-1]) - interrupted_at < 2
+    assert "KeyboardInterrupt" in errors
+    answered_at, used = map(float, printed.split()[-2:])
+    assert answered_at - sent_at < 2
+    assert used - used_before < 2
 
 
 @linux_only
