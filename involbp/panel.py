@@ -70,9 +70,11 @@ def matched_panel(
     X: Any, name: str, order_perm: pd.Index, floor: int, partial_panel: bool
 ) -> tuple[Abundances, Integers]:
     """The abundances, and their columns in the order of ``order_perm``. A table's other columns may hold anything."""
-    features = checked_names(X.columns, name) if isinstance(X, pd.DataFrame) else as_abundances(X, name).features
-    columns = _matched_columns(order_perm, floor, features, name, partial_panel)
-    if isinstance(X, pd.DataFrame) and len(columns) < len(features):
+    if not isinstance(X, pd.DataFrame):
+        abundances = as_abundances(X, name)
+        return abundances, _matched_columns(order_perm, floor, abundances.features, name, partial_panel)
+    columns = _matched_columns(order_perm, floor, checked_names(X.columns, name), name, partial_panel)
+    if len(columns) < X.shape[1]:
         kept = np.sort(columns)
         X, columns = X.iloc[:, kept], np.searchsorted(kept, columns)
     return as_abundances(X, name), columns

@@ -88,13 +88,13 @@ def _gene_of_probe(genes: Any, matrix: Matrix) -> pd.Index:
                 f"genes names none of the probes of X: it has {listed(genes.index, 3)}, and X has "
                 f"{listed(matrix.rows, 3)}. Use the map of this platform, with probes in the rows of X."
             )
-    elif (
-        names := np.asarray(aligned(genes, matrix.rows, "genes", "the probes of X"), dtype=object)
-    ).shape != matrix.values.shape[:1]:
-        raise InputError(
-            f"genes must map the probe ids in the index of X to genes, or hold one name for each of its "
-            f"{len(matrix.values):,} rows, but its shape is {names.shape}."
-        )
+    else:
+        names = np.asarray(aligned(genes, matrix.rows, "genes", "the probes of X"), dtype=object)
+        if names.shape != matrix.values.shape[:1]:
+            raise InputError(
+                f"genes must map the probe ids in the index of X to genes, or hold one name for each of its "
+                f"{len(matrix.values):,} rows, but its shape is {names.shape}."
+            )
     names = pd.Series(names).infer_objects().convert_dtypes()  # one blank turns Entrez ids into floats
     if ((stripped := as_text(names).str.strip()) == "").all():
         raise InputError("genes is blank for every probe of X. Use the column that holds the gene symbols.")

@@ -17,13 +17,23 @@ _LARGEST_LOGARITHM = 100  # far above any assay's, and far below the brightest s
 
 
 def read_expression(
-    path: Path, reading: Reading, take_logs: bool, impute: int | None, probes: Path | None, genes: Iterable[str]
+    path: Path,
+    reading: Reading,
+    take_logs: bool,
+    impute: int | None,
+    probes: Path | None,
+    genes: Iterable[str],
+    *,
+    keep_gaps: bool = False,
 ) -> pd.DataFrame:
-    """``genes`` are names that are expected, which tell which way round the table is."""
+    """``genes`` are names that are expected, which tell which way round the table is.
+
+    With ``keep_gaps`` a missing value is left for the caller to judge, unless probes must be collapsed.
+    """
     probe_map = None if probes is None else read_probe_map(probes)
     expected = genes if probe_map is None else probe_map.genes.index
-    reading = {"allow_missing": bool(impute), **reading}
-    study = read_matrix(path, **reading, some_features=expected, convention="columns")
+    allow_missing = bool(impute) or (keep_gaps and probes is None)
+    study = read_matrix(path, **reading, some_features=expected, convention="columns", allow_missing=allow_missing)
     say(study.description)
     if study.covariates:
         say(f"Warning: {listed(study.covariates, 20)} will be used as genes. Drop what is not one with --exclude.")

@@ -44,12 +44,12 @@ def named_as_labels(values: pd.DataFrame, names: Sequence[str]) -> Flags:
 def label_copies(values: pd.DataFrame, labels: pd.Series, among: Flags) -> Flags:
     """Flag the columns that are one number in every case and another in every control, and so give the label away."""
     numbers, sides = values.to_numpy(), [np.flatnonzero(labels == label) for label in (0, 1)]
-    # In a smaller class, a gene with few counts may do that by chance.
-    copies = among & (min(map(len, sides)) >= _FEWEST_TO_TELL) & (numbers[sides[0][0]] != numbers[sides[1][0]])
-    for first, *others in sides:
-        for other in others:
-            if copies.any():
-                copies &= numbers[other] == numbers[first]
+    if min(map(len, sides)) < _FEWEST_TO_TELL:  # a gene with few counts may then do that by chance
+        return np.zeros_like(among)
+    copies = among & (numbers[sides[0][0]] != numbers[sides[1][0]])
+    for side in sides:
+        for rows in (side[:_FEWEST_TO_TELL], side):  # a few rows rule out nearly all, and spare a copy of the table
+            copies[copies] = np.ptp(numbers[np.ix_(rows, copies)], axis=0) == 0
     if copies.any():
         say(f"Left out as copies of the label: {listed(values.columns[copies])}. To keep them, add --features '*'.")
     return copies

@@ -4,6 +4,7 @@ import os
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 import pandas as pd
@@ -44,6 +45,11 @@ class Labelling:
         """The columns to ask the table itself for."""
         return [] if self.sheet else self.columns
 
+    @cached_property
+    def worksheet(self) -> str | None:
+        """Which part of the sample sheet has the labels, if it is a workbook of several."""
+        return None if self.sheet is None else sheet_with(self.sheet, self.column)
+
     @property
     def columns(self) -> list[str]:
         return [self.column] if self.group in (None, NO_GROUP) else [self.column, self.group]
@@ -68,7 +74,7 @@ def read_training(
     """``features`` is a file of names, or names and patterns."""
     listing = features_file(features)
     wanted = None if listing is None else read_names(listing)
-    ids = [] if labelling.sheet is None else _cells_of(labelling.sheet, labelling.column)
+    ids = [] if labelling.sheet is None else _cells_of(labelling.sheet, labelling.worksheet)
     study = read_abundances(
         path, reading | {"annotations": labelling.in_table, "features": wanted, "some_samples": ids}
     )
@@ -113,7 +119,7 @@ def _labelled(path: Path, study: Study, labelling: Labelling) -> Cohort:
     values, sheet = study.by_sample, labelling.sheet
     stated = study.annotations
     if sheet is not None:
-        stated = read_sample_sheet(sheet, values.index, select=sheet_with(sheet, labelling.column))
+        stated = read_sample_sheet(sheet, values.index, select=labelling.worksheet)
     with about(sheet or path):
         found = classes(annotation(stated, labelling.column), labelling.case, labelling.control)
     say(found.description)
@@ -127,6 +133,6 @@ def features_file(features: str | None) -> Path | None:
     return Path(features) if features and os.path.isfile(features) else None  # noqa: PTH113 (names may be too long)
 
 
-def _cells_of(sheet: Path, column: str) -> list[str]:
+def _cells_of(sheet: Path, worksheet: str | None) -> list[str]:
     """Every cell of a sample sheet. The samples' ids are among them, which tells which way round the table is."""
-    return pd.unique(read_cells(sheet, sheet_with(sheet, column)).to_numpy().ravel()).tolist()
+    return pd.unique(read_cells(sheet, worksheet).to_numpy().ravel()).tolist()

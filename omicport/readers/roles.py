@@ -146,7 +146,7 @@ def _about_features(names: pd.Index) -> Flags:
         flags[1:] |= _named(names[1:], vocabulary.AFTER_A_STATISTIC) & _named(names[:-1], vocabulary.STATISTIC)
     if any(map(vocabulary.CHROMOSOME.fullmatch, names[flags])):
         flags |= _named(names, vocabulary.BESIDE_A_LOCUS)
-    if "length" in "".join(names[flags]).casefold():
+    if any("length" in name.casefold() for name in names[flags]):
         flags |= names.str.casefold() == "gc"
     return flags
 

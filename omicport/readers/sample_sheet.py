@@ -9,6 +9,7 @@ from omicport.readers.opening import FilePath, naming
 from omicport.readers.sheets import read_cells
 from omicport.readers.tables.cells import known
 from omicport_core.errors import InputError, counted, listed, term
+from omicport_core.labelled import Integers
 from omicport_core.names import match_names
 
 
@@ -20,8 +21,7 @@ def read_sample_sheet(path: FilePath, samples: Sequence[str], *, select: str | N
     wanted = pd.Index(samples, dtype=str)
     with naming(path):
         sheet = read_cells(path, select)
-        ids = _id_column(sheet, wanted)
-        positions = match_names(wanted, ids.unique())
+        ids, positions = _id_column(sheet, wanted)
         if len(lacking := wanted[positions < 0]):
             advice = "" if vocabulary.SAMPLE_IDS.fullmatch(ids.name) else " in a column called 'sample'"
             raise InputError(
@@ -35,8 +35,11 @@ def read_sample_sheet(path: FilePath, samples: Sequence[str], *, select: str | N
         return sheet.iloc[ids.get_indexer_for(spelled)].map(known).set_axis(wanted)
 
 
-def _id_column(sheet: pd.DataFrame, wanted: pd.Index) -> pd.Index:
-    """Numbered samples match any column of small numbers by chance, so a column's name counts before its matches."""
+def _id_column(sheet: pd.DataFrame, wanted: pd.Index) -> tuple[pd.Index, Integers]:
+    """The ids, and where each wanted sample is among the distinct ones.
+
+    Numbered samples match any column of small numbers by chance, so a column's name counts before its matches.
+    """
     columns = [pd.Index(cells, dtype=object, name=name) for name, cells in sheet.items()]
     if any(map(_claim, columns)):
         columns = [column for column in columns if not _counts_rows(column)]
@@ -50,7 +53,7 @@ def _id_column(sheet: pd.DataFrame, wanted: pd.Index) -> pd.Index:
                 f"Its columns {columns[best].name!r} and {rival.name!r} both hold the samples' ids, in different rows. "
                 "Call the right one, and no other, 'sample'."
             )
-    return columns[best]
+    return columns[best], rows[best]
 
 
 def _claim(column: pd.Index) -> int:

@@ -47,8 +47,8 @@ def run(
     wanted = read_signatures(source, top)
     genes = [gene for names in wanted.values() for gene in names]
     reading = options.reading(samples_in, select, id_column, exclude)
-    reading["allow_missing"] = bool(impute) or probes is None  # a gap matters only in a gene that is used
-    expression = read_expression(table, reading, take_logs, impute, probes, genes)
+    # A gap matters only in a gene that is used.
+    expression = read_expression(table, reading, take_logs, impute, probes, genes, keep_gaps=True)
     with about(table):
         projection = metafeatures.project(expression, wanted)
 
