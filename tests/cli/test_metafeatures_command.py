@@ -120,6 +120,7 @@ def test_refusals(refused, tumours, file_regression):
     file_regression.check("".join(errors), encoding="utf-8")
 
 
+@pytest.mark.usefixtures("matio")
 def test_matlabs_own_start_matrix_goes_by_position(omicport, tumours):
     savemat("start.mat", {"start": np.eye(60)[:, [1, 17]]})
     ending = omicport("metafeatures", "tumours.csv", "--start", "start.mat")
