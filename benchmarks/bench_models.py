@@ -18,7 +18,7 @@ from benchmarks.harness import OMICPORT, Cost, Row, call_cost, command_cost, sec
 from involbp import fit_inv_olbp
 from metafeatures import metafeatures
 from omicport import assert_matches, load_model, record, save_model
-from omicport.models import model_fields
+from omicport.stored.models import model_fields
 
 
 def rows(quick):

@@ -1,3 +1,5 @@
+from .errors import InputError as InputError
+from .errors import OmicportWarning as OmicportWarning
 from .estimators import InvOLBPClassifier as InvOLBPClassifier
 from .estimators import OLBPTransformer as OLBPTransformer
 from .head import Head as Head
@@ -12,4 +14,4 @@ from .stages import olbp_histograms as olbp_histograms
 from .validation.findings import ExternalPerformance as ExternalPerformance
 from .validation.findings import Performance as Performance
 from .validation.findings import Validation as Validation
-from .validation.study import validate as validate
+from .validation.procedure import validate as validate

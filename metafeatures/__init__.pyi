@@ -10,9 +10,11 @@ from .discovery.local import scan_local_attractors as scan_local_attractors
 from .discovery.scan import Scan as Scan
 from .discovery.scan import scan_attractors as scan_attractors
 from .discovery.seeded import find_attractor as find_attractor
+from .errors import InputError as InputError
+from .errors import OmicportWarning as OmicportWarning
 from .estimators import MetageneTransformer as MetageneTransformer
 from .information.mutual import mutual_information as mutual_information
 from .matlab.front import metafeatures as metafeatures
 from .matlab.imputation import knnimpute as knnimpute
-from .matlab.readings import Reading as Reading
 from .matlab.result import MetafeaturesResult as MetafeaturesResult
+from .matlab.stopping import Reading as Reading

@@ -1,9 +1,11 @@
 from . import plots as plots
 from . import reports as reports
-from .models import load_model as load_model
-from .models import save_model as save_model
+from .errors import InputError as InputError
+from .errors import OmicportWarning as OmicportWarning
 from .parity.regression import assert_matches as assert_matches
 from .parity.regression import record as record
 from .readers import read_matrix as read_matrix
-from .scans import load_scan as load_scan
-from .scans import save_scan as save_scan
+from .stored.models import load_model as load_model
+from .stored.models import save_model as save_model
+from .stored.scan_archive import load_scan as load_scan
+from .stored.scan_archive import save_scan as save_scan

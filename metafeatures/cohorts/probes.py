@@ -8,9 +8,9 @@ import pandas as pd
 
 from metafeatures.engine.similarities import standardised
 from metafeatures.expression import checked_expression
-from metafeatures.information.blocks import Blocks
 from metafeatures.information.mutual import SplineInformation
 from metafeatures.information.splines import checked_splines
+from metafeatures.simd.blocks import Blocks
 from omicport_core.errors import InputError, listed
 from omicport_core.labelled import Floats, Matrix, aligned, as_text, is_labelled
 from omicport_core.memory import require_memory

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from metafeatures.engine.iteration import weigh
-from metafeatures.information.lanes import WIDTH
+from metafeatures.simd.lanes import WIDTH
 from omicport_core.errors import counted
 from omicport_core.labelled import Floats
 from omicport_core.parameters import whole_number

@@ -14,7 +14,7 @@ from metafeatures.engine.iteration import Iteration, Run
 from metafeatures.engine.similarities import Information
 from metafeatures.engine.workers import Workers
 from metafeatures.expression import checked_expression, gene_names
-from metafeatures.information.blocks import Blocks
+from metafeatures.simd.blocks import Blocks
 from omicport_core.errors import InputError, listed, term
 from omicport_core.labelled import Floats, as_floats, as_text
 from omicport_core.names import match_names

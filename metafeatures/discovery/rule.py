@@ -4,7 +4,7 @@ import numpy as np
 
 from metafeatures.engine.iteration import Iteration, Run, replace
 from metafeatures.engine.similarities import Correlation, Information, RankInformation
-from metafeatures.information.blocks import Blocks
+from metafeatures.simd.blocks import Blocks
 from omicport_core.errors import InputError
 from omicport_core.labelled import Floats
 from omicport_core.parameters import flag

@@ -9,7 +9,7 @@ from metafeatures.discovery.rule import CafrRule
 from metafeatures.engine.iteration import Run
 from metafeatures.engine.outcomes import Outcome
 from metafeatures.engine.similarities import standardised
-from metafeatures.information.blocks import Blocks
+from metafeatures.simd.blocks import Blocks
 from omicport_core.labelled import Flags, Floats
 
 _SAME_WITHIN = 1e-4

@@ -5,8 +5,8 @@ from typing import Literal, Protocol
 
 import numpy as np
 
-from metafeatures.information.blocks import Blocks
-from metafeatures.information.lanes import WIDTH, fill, greatest, if_less, load, maximum, store, total
+from metafeatures.simd.blocks import Blocks
+from metafeatures.simd.lanes import WIDTH, fill, greatest, if_less, load, maximum, store, total
 from omicport_core.compiled import brief_kernel, kernel
 from omicport_core.labelled import Floats
 

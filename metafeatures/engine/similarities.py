@@ -3,9 +3,9 @@
 import numpy as np
 
 from metafeatures.engine.iteration import Run, metagenes_of
-from metafeatures.information.blocks import Blocks
 from metafeatures.information.mutual import SplineInformation
 from metafeatures.information.splines import checked_splines
+from metafeatures.simd.blocks import Blocks
 from omicport_core.compiled import brief_kernel
 from omicport_core.labelled import Floats
 

@@ -7,7 +7,10 @@ are grouped by knot interval, where only ``order`` of its splines are non-zero a
 
 from typing import Any
 
-from metafeatures.information.lanes import (
+from metafeatures.information.marginals import Marginals, entropy_term
+from metafeatures.information.splines import USUAL, Splines, spline_from_powers, truncated_power
+from metafeatures.information.targets import TILE, Targets
+from metafeatures.simd.lanes import (
     REGISTER,
     WIDTH,
     accumulate,
@@ -18,9 +21,6 @@ from metafeatures.information.lanes import (
     store,
     zeros,
 )
-from metafeatures.information.marginals import Marginals, entropy_term
-from metafeatures.information.splines import USUAL, Splines, spline_from_powers, truncated_power
-from metafeatures.information.targets import TILE, Targets
 from omicport_core.compiled import CACHE_LINE, inlined, kernel, prefetch
 from omicport_core.labelled import Floats
 

@@ -5,7 +5,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numba.extending import register_jitable
 
-from metafeatures.information.lanes import (
+from metafeatures.information.splines import Splines, spline_from_powers, truncated_power
+from metafeatures.simd.lanes import (
     fill,
     if_less,
     load,
@@ -15,7 +16,6 @@ from metafeatures.information.lanes import (
     store,
     zeros,
 )
-from metafeatures.information.splines import Splines, spline_from_powers, truncated_power
 from omicport_core.compiled import inlined, kernel
 from omicport_core.labelled import Floats
 

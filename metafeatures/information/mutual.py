@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 
 from metafeatures.expression import checked_expression, checked_vector
-from metafeatures.information.blocks import Blocks
 from metafeatures.information.joint import information
-from metafeatures.information.lanes import WIDTH
 from metafeatures.information.marginals import describe, unfilled_marginals
 from metafeatures.information.splines import Splines, checked_splines
 from metafeatures.information.targets import as_targets
+from metafeatures.simd.blocks import Blocks
+from metafeatures.simd.lanes import WIDTH
 from omicport_core.labelled import Floats
 from omicport_core.parameters import flag
 from omicport_core.threads import map_ranges

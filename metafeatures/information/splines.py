@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from metafeatures.information.lanes import fill, if_less, load, maximum
+from metafeatures.simd.lanes import fill, if_less, load, maximum
 from omicport_core.compiled import inlined
 from omicport_core.errors import InputError
 from omicport_core.labelled import Floats, Integers

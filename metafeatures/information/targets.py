@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from metafeatures.information.lanes import WIDTH
 from metafeatures.information.marginals import Marginals, describe, unfilled_marginals
 from metafeatures.information.splines import Splines
+from metafeatures.simd.lanes import WIDTH
 from omicport_core.compiled import inlined, kernel
 from omicport_core.labelled import Floats
 

@@ -11,12 +11,12 @@ from metafeatures.engine.outcomes import Journal, Outcome
 from metafeatures.engine.search import carry_out
 from metafeatures.engine.similarities import Information
 from metafeatures.expression import checked_expression, gene_names, sample_names, with_gene_names
-from metafeatures.information.blocks import Blocks
 from metafeatures.matlab.options import DEFAULTS, Settings, checked_settings, refuse_name_value_pairs
-from metafeatures.matlab.readings import MatlabRule, Reading
 from metafeatures.matlab.repetitions import Repetitions
 from metafeatures.matlab.result import MetafeaturesResult
 from metafeatures.matlab.starts import Starts, checked_starts
+from metafeatures.matlab.stopping import MatlabRule, Reading
+from metafeatures.simd.blocks import Blocks
 from omicport_core.errors import OmicportWarning, counted, listed, term
 from omicport_core.labelled import Matrix
 from omicport_core.memory import require_memory

@@ -8,11 +8,11 @@ import numpy as np
 
 from metafeatures.engine.iteration import Run
 from metafeatures.engine.outcomes import Outcome
-from metafeatures.information.blocks import Blocks
 from metafeatures.matlab.options import Settings
-from metafeatures.matlab.readings import Reading
 from metafeatures.matlab.starts import Starts
+from metafeatures.matlab.stopping import Reading
 from metafeatures.matlab.uniqueness import KeptMetagenes
+from metafeatures.simd.blocks import Blocks
 from omicport_core.labelled import Floats
 
 _FEW_RUNS = 32  # so few are all run to their end

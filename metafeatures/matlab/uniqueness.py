@@ -3,7 +3,7 @@
 import numpy as np
 
 from metafeatures.engine.similarities import standardised
-from metafeatures.information.lanes import WIDTH, fill, least, load, store
+from metafeatures.simd.lanes import WIDTH, fill, least, load, store
 from omicport_core.compiled import kernel
 from omicport_core.labelled import Floats, Integers
 

@@ -10,9 +10,9 @@ import pandas as pd
 import involbp
 import metafeatures
 from omicport import parity, read_matrix, reports, save_model
-from omicport.cli import metagene_files
-from omicport.cli.outputs import Writer, text_writer
-from omicport.cli.tables import table_writer
+from omicport.writers import metagene_files
+from omicport.writers.outputs import Writer, text_writer
+from omicport.writers.tables import table_writer
 from omicport_core.errors import counted
 
 FILES = (

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from omicport.parity.stages import Stage, closely, exactly, in_units_of
+from omicport.parity.comparison import Stage, closely, exactly, in_units_of
 from omicport.parity.tolerances import CAFR_STOP, DIRECT, ITERATED
-from omicport.stored import Fields
+from omicport.stored.fields import Fields
 from omicport_core.labelled import Floats
 
 if TYPE_CHECKING:

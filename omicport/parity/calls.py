@@ -18,11 +18,11 @@ from involbp.model import require_model
 from metafeatures.expression import checked_expression, checked_vector, gene_names, with_gene_names
 from metafeatures.matlab.options import DEFAULTS, checked_settings
 from metafeatures.matlab.starts import checked_starts
-from omicport.models import model_fields, model_from
 from omicport.parity import answers
-from omicport.parity.stages import Stage, closely, in_units_of
+from omicport.parity.comparison import Stage, closely, in_units_of
 from omicport.parity.tolerances import DIRECT
-from omicport.stored import Fields
+from omicport.stored.fields import Fields
+from omicport.stored.models import model_fields, model_from
 from omicport_core.labelled import Matrix, as_matrix
 
 Arguments = dict[str, Any]

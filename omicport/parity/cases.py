@@ -10,13 +10,13 @@ import pandas as pd
 
 import involbp
 import metafeatures
-from omicport.models import load_model
 from omicport.parity import answers
-from omicport.parity.stages import Stage, closely, exactly, in_units_of
+from omicport.parity.comparison import Stage, closely, exactly, in_units_of
 from omicport.parity.tolerances import CAFR_STOP, DIRECT, ITERATED
 from omicport.readers import read_genome
 from omicport.readers.opening import opened, reading
-from omicport.stored import Fields
+from omicport.stored.fields import Fields
+from omicport.stored.models import load_model
 from omicport_core.errors import InputError, listed
 
 _UNCORRELATED = 1e-12

@@ -13,13 +13,13 @@ import numpy as np
 import involbp
 from omicport.parity.answers import model_stages
 from omicport.parity.calls import METHODS, Arguments
-from omicport.parity.recordings import Recording, read_recording, stored, write_recording
+from omicport.parity.comparison import Stage, closely, exactly, magnitude
 from omicport.parity.report import Result
 from omicport.parity.runner import replay
-from omicport.parity.stages import Stage, closely, exactly, magnitude
 from omicport.parity.tolerances import DIRECT
 from omicport.readers.opening import FilePath, naming, reading
-from omicport.stored import Fields
+from omicport.stored.fields import Fields
+from omicport.stored.recordings import Recording, read_recording, stored, write_recording
 from omicport_core.errors import InputError, OmicportWarning, listed
 
 # The first two change no result. Another reading is how a MATLAB recording is met, and shows in the outputs.

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from importlib.metadata import version
 from typing import Any, Literal
 
-from omicport.parity.stages import Stage
+from omicport.parity.comparison import Stage
 from omicport_core.errors import counted
 
 Status = Literal["matches", "differs", "not checked", "unreadable"]

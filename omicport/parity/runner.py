@@ -9,13 +9,13 @@ from pathlib import Path
 
 import pandas as pd
 
+from omicport.parity.alternatives import other_readings
 from omicport.parity.calls import METHODS, Arguments
 from omicport.parity.cases import KINDS, Case, read_input
-from omicport.parity.readings import other_readings
-from omicport.parity.recordings import SUFFIXES, NotARecording, Recording, read_recording
 from omicport.parity.report import Report, Result
 from omicport.readers.opening import FilePath, opened, reading
-from omicport.stored import Fields
+from omicport.stored.fields import Fields
+from omicport.stored.recordings import SUFFIXES, NotARecording, Recording, read_recording
 from omicport_core.errors import InputError, listed
 from omicport_core.threads import Progress
 

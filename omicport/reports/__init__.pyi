@@ -1,2 +1,2 @@
-from .scan import scan_report as scan_report
+from .attractor_page import scan_report as scan_report
 from .validation import validation_report as validation_report

@@ -7,7 +7,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from metafeatures import metafeatures, scan_attractors
-from omicport.checkpoints import checkpoint
+from omicport.stored.checkpoints import checkpoint
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*did not converge")
 

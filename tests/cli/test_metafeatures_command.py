@@ -49,11 +49,11 @@ def test_mat_file_has_matlabs_outputs_counted_from_one(omicport, tumours):
 
 def test_results_too_large_for_a_mat_file_are_not_lost(omicport, tumours, monkeypatch):
     robust = ("metafeatures", "tumours.csv", "--start", "robust", "--no-return-unique")
-    monkeypatch.setattr("omicport.cli.metagene_files.LARGEST_VARIABLE", 40_000)
+    monkeypatch.setattr("omicport.writers.metagene_files.LARGEST_VARIABLE", 40_000)
     assert "G(GSortedInd)" in omicport(*robust, "-o", "large.mat").err
     assert {"W", "G", "GSortedInd", "GSorted"} - set(loadmat("large.mat")) == {"GSorted"}
 
-    monkeypatch.setattr("omicport.cli.metagene_files.LARGEST_VARIABLE", 1_000)
+    monkeypatch.setattr("omicport.writers.metagene_files.LARGEST_VARIABLE", 1_000)
     assert "-o huge for tables" in omicport(*robust, "-o", "huge.mat", status=2).err
     assert "holds 60 finished runs" in omicport(*robust, "-o", "huge").err
     assert not list(Path().glob("*.checkpoint"))

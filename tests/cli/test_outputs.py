@@ -11,8 +11,8 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from omicport.cli.outputs import text_writer, write_all
-from omicport.cli.tables import show_or_write
+from omicport.writers.outputs import text_writer, write_all
+from omicport.writers.tables import show_or_write
 
 COMMANDS = {
     "fit": "fit {} --label diagnosis --case cancer -o {}",

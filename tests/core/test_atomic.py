@@ -2,7 +2,7 @@ import errno
 
 import pytest
 
-from omicport.atomic import atomic_path
+from omicport.writers.atomic import atomic_path
 
 
 def fill_the_disk(target):

@@ -31,7 +31,7 @@ def run(
       omicport check my_run.rds --json results.json
     """
     from omicport import parity
-    from omicport.cli.outputs import check_outputs, text_writer, write_all
+    from omicport.writers.outputs import check_outputs, text_writer, write_all
 
     paths = paths or []
     if recorder:

@@ -51,12 +51,12 @@ def run(
       omicport metafeatures tcga.csv --replicates 20 --random-seed 7 -o out
       omicport metafeatures tcga.csv --start robust -o out.mat
     """
-    from omicport.cli import metagene_files
-    from omicport.cli.expression import read_expression
-    from omicport.cli.outputs import check_outputs, write_all
-    from omicport.cli.starts import chosen_starts
-    from omicport.cli.tables import show_or_write
-    from omicport.cli.workers import resumable, workers
+    from omicport.cli.long_runs import resumable, workers
+    from omicport.prepare.gene_matrix import read_expression
+    from omicport.prepare.seed_genes import chosen_starts
+    from omicport.writers import metagene_files
+    from omicport.writers.outputs import check_outputs, write_all
+    from omicport.writers.tables import show_or_write
 
     starts = chosen_starts(seeds, start, replicates)
     paths = [] if out is None else metagene_files.paths_for(out)

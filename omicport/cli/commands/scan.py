@@ -46,18 +46,18 @@ def run(
       omicport scan GSE2034.txt.gz --take-logs --probes GPL96.txt -o a.scan
       omicport scan tumours.tsv --genome positions.csv -o amplicons.csv
     """
-    from omicport.cli import scan_files
-    from omicport.cli.expression import read_expression
-    from omicport.cli.outputs import check_outputs, write_all
-    from omicport.cli.tables import show_or_write
-    from omicport.cli.workers import resumable, workers
+    from omicport.cli.long_runs import resumable, workers
+    from omicport.prepare.gene_matrix import read_expression
     from omicport.readers import read_genome
+    from omicport.writers import scan_outputs
+    from omicport.writers.outputs import check_outputs, write_all
+    from omicport.writers.tables import show_or_write
 
     if genome and (rank_based or scheduler or alpha != _ALPHA):
         raise InputError(
             "--genome sets its own α and runs on this machine. Drop --alpha, --rank-based and --scheduler."
         )
-    paths = scan_files.paths_for(out or [], local=genome is not None)
+    paths = scan_outputs.paths_for(out or [], local=genome is not None)
     check_outputs(paths, [table, probes, genome])
     positions = None if genome is None else read_genome(genome)
 
@@ -70,7 +70,7 @@ def run(
                 regions = metafeatures.scan_local_attractors(expression, positions, n_jobs=-1, progress=progress)
             lines = (_line(region.cytoband, region.score, region.genes) for region in regions)
             say_rows(f"{counted(len(regions), 'region')}, best first:", lines, len(regions))
-            show_or_write(scan_files.region_table(regions, top), *paths)
+            show_or_write(scan_outputs.region_table(regions, top), *paths)
             return
 
         method: dict[str, Any] = {"alpha": alpha, "rank_based": rank_based}
@@ -81,7 +81,7 @@ def run(
             inputs = options.given(table=table, probes=probes)
             used = options.given(**reading, take_logs=take_logs, impute=impute, rank_based=rank_based)
             if paths:
-                write_all(scan_files.writers_for(scan, paths, top, expression, inputs, used))
+                write_all(scan_outputs.writers_for(scan, paths, top, expression, inputs, used))
             else:
                 show_or_write(scan.to_frame(top))
 

@@ -55,10 +55,10 @@ def run(
       omicport validate serum.csv --label diagnosis --case cancer -o a.html
       omicport validate serum.csv --label y --group patient --external b.csv
     """
-    from omicport.cli.groups import groups_of
-    from omicport.cli.outputs import check_outputs, require_suffix, text_writer, write_all
-    from omicport.cli.studies import Labelling, features_file, read_external, read_training
-    from omicport.cli.workers import workers
+    from omicport.cli.long_runs import workers
+    from omicport.prepare.cohorts import Labelling, features_file, read_external, read_training
+    from omicport.prepare.groups import groups_of
+    from omicport.writers.outputs import check_outputs, require_suffix, text_writer, write_all
 
     hp = involbp.Hyperparameters(neighbors, min_features, eps)
     if not external and (external_labels or external_scale or external_select or external_exclude or partial_panel):

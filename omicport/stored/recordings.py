@@ -13,13 +13,13 @@ import numpy as np
 import pandas as pd
 
 import involbp
-from omicport.atomic import atomic_path
-from omicport.models import model_fields
 from omicport.parity.calls import METHODS, Arguments
 from omicport.readers.formats.matlab import load_mat
 from omicport.readers.formats.r import load_r
 from omicport.readers.opening import FilePath
-from omicport.stored import Fields, write_rds
+from omicport.stored.fields import Fields, write_rds
+from omicport.stored.models import model_fields
+from omicport.writers.atomic import atomic_path
 from omicport_core.errors import InputError, listed
 from omicport_core.labelled import as_text, is_labelled
 

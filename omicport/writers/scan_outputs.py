@@ -8,9 +8,9 @@ import pandas as pd
 
 from metafeatures.discovery.local import Region
 from metafeatures.discovery.scan import Scan
-from omicport.cli.outputs import TABLE_SUFFIXES, Writer, is_folder, require_suffix, text_writer
-from omicport.cli.tables import table_writer
-from omicport.scans import save_scan
+from omicport.stored.scan_archive import save_scan
+from omicport.writers.outputs import TABLE_SUFFIXES, Writer, is_folder, require_suffix, text_writer
+from omicport.writers.tables import table_writer
 from omicport_core.errors import InputError
 
 SCAN_SUFFIX = ".scan"

@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from omicport.cli.outputs import Writer
+from omicport.writers.outputs import Writer
 
 # MATLAB saves and loads nothing larger in this format.
 LARGEST_VARIABLE = 2**31 - 2**10

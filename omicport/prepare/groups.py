@@ -2,8 +2,8 @@
 
 import pandas as pd
 
-from omicport.cli.labels import annotation
 from omicport.cli.messages import say
+from omicport.prepare.labels import annotation
 from omicport.readers import vocabulary
 from omicport_core.errors import InputError, listed
 

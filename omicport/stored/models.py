@@ -9,10 +9,10 @@ import numpy as np
 
 from involbp import Head, Hyperparameters, InvOLBPModel
 from involbp.model import require_model
-from omicport.atomic import atomic_path
 from omicport.readers.formats.r import MAGIC, load_r
 from omicport.readers.opening import FilePath, opened, reading
-from omicport.stored import Fields, write_rds
+from omicport.stored.fields import Fields, write_rds
+from omicport.writers.atomic import atomic_path
 from omicport_core.errors import InputError, listed
 
 _R_CLASS = "inv_olbp_model"

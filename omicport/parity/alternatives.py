@@ -10,7 +10,7 @@ import numpy as np
 from metafeatures import MetafeaturesResult, Reading, metafeatures
 from omicport.parity.answers import metafeatures_stages
 from omicport.parity.tolerances import ITERATED
-from omicport.stored import Fields
+from omicport.stored.fields import Fields
 from omicport_core.errors import counted
 from omicport_core.labelled import Floats
 

@@ -7,10 +7,10 @@ import pandas as pd
 
 from metafeatures.discovery.attractor import top_rows
 from metafeatures.matlab.result import MetafeaturesResult
-from omicport.cli.matlab import LARGEST_VARIABLE, cells, doubles, mat_writer
 from omicport.cli.messages import GENES_IN_A_LINE, say
-from omicport.cli.outputs import TABLE_SUFFIXES, Writer, is_folder, require_suffix
-from omicport.cli.tables import table_writer
+from omicport.writers.mat_file import LARGEST_VARIABLE, cells, doubles, mat_writer
+from omicport.writers.outputs import TABLE_SUFFIXES, Writer, is_folder, require_suffix
+from omicport.writers.tables import table_writer
 from omicport_core.errors import InputError, counted
 
 _TABLES = ("M", "W", "top_genes", "runs")

@@ -7,8 +7,8 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryFile
 
-from omicport.atomic import atomic_path
 from omicport.cli.messages import say
+from omicport.writers.atomic import atomic_path
 from omicport_core.errors import InputError
 
 Writer = Callable[[Path], object]

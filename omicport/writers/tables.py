@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from omicport.cli.outputs import Writer, text_writer, write_all
+from omicport.writers.outputs import Writer, text_writer, write_all
 from omicport_core.labelled import Floats
 
 # A signed number is not a formula, and neither is a lone sign.

@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from metafeatures.information.lanes import WIDTH, load, total, zeros
+from metafeatures.simd.lanes import WIDTH, load, total, zeros
 from omicport_core.compiled import kernel
 from omicport_core.labelled import Floats
 from omicport_core.memory import require_memory

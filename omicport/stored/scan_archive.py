@@ -16,8 +16,8 @@ from numpy.lib.npyio import NpzFile
 
 from metafeatures.discovery.attractor import Attractor
 from metafeatures.discovery.scan import Scan
-from omicport.atomic import atomic_path
-from omicport.stored import Fields
+from omicport.stored.fields import Fields
+from omicport.writers.atomic import atomic_path
 from omicport_core.errors import InputError
 from omicport_core.labelled import Floats
 from omicport_core.memory import require_memory

@@ -11,10 +11,10 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from metafeatures.engine.outcomes import Journal
-from omicport.checkpoints import checkpoint
 from omicport.cli.messages import say
-from omicport.cli.outputs import folders_for
 from omicport.extras import import_extra
+from omicport.stored.checkpoints import checkpoint
+from omicport.writers.outputs import folders_for
 from omicport_core.errors import InputError, counted
 
 _SECONDS_TO_CONNECT = 10

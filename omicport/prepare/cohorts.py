@@ -10,11 +10,11 @@ from pathlib import Path
 import pandas as pd
 
 import involbp
-from omicport.cli.features import chosen_features, described, label_copies, named_as_labels
-from omicport.cli.groups import NO_GROUP
-from omicport.cli.labels import Classes, annotation, classes
 from omicport.cli.messages import about, say
 from omicport.cli.options import Reading, names_in
+from omicport.prepare.features import chosen_features, described, label_copies, named_as_labels
+from omicport.prepare.groups import NO_GROUP
+from omicport.prepare.labels import Classes, annotation, classes
 from omicport.readers import Study, read_matrix, read_names, read_sample_sheet
 from omicport.readers.matrix import features_among
 from omicport.readers.sheets import read_cells, sheet_with

@@ -5,10 +5,10 @@ from pathlib import Path
 import pandas as pd
 
 from omicport.cli.messages import say
-from omicport.cli.scan_files import SCAN_SUFFIX
 from omicport.readers import read_gene_lists
 from omicport.readers.sheets import read_cells
-from omicport.scans import load_scan
+from omicport.stored.scan_archive import load_scan
+from omicport.writers.scan_outputs import SCAN_SUFFIX
 from omicport_core.errors import InputError, counted, listed
 
 _NUMBERED_BY = ("attractor", "region")

@@ -1,0 +1,1 @@
+"""Our own versioned formats: models, scans, recordings and checkpoints."""
