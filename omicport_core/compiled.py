@@ -10,6 +10,8 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
+from omicport_core.kernel_cache import KernelCache
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 # A kernel fills its caller's arrays and returns numbers at most. To hand back arrays numba runs Python code, and
 # can crash if Ctrl-C is raised there.
@@ -27,7 +29,7 @@ def kernel(function: Kernel, nogil: bool = True) -> Kernel:
     compiled: Any = numba.njit(nogil=nogil, error_model="numpy")(function)
     # numba raises this when it has no folder to write to; a read-only install then compiles in each process.
     with suppress(RuntimeError):
-        compiled.enable_caching()
+        compiled._cache = KernelCache(function)
     return compiled
 
 

@@ -64,7 +64,7 @@ def test_a_limit_of_one_cpu():
 def test_two_first_runs_at_once_leave_a_sound_cache(tmp_path):
     code, environment = "print((scores(), strengths()))", os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
     printed = [output(process) for process in [start(code, env=environment) for _ in range(2)]]
-    assert list(tmp_path.rglob("*.nbi"))
+    assert list(tmp_path.rglob("*.nbc"))
     assert [*printed, output(start(code, env=environment))] == [repr(both_methods())] * 3
 
 
