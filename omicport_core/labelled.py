@@ -13,6 +13,7 @@ from omicport_core.errors import InputError, counted, listed
 Floats = NDArray[np.float64]
 Integers = NDArray[np.intp]
 Flags = NDArray[np.bool_]
+Sparse = Any  # a SciPy sparse array; SciPy is imported only once there is one
 Data = TypeVar("Data")
 
 _NUMERIC_KINDS = "biuf"
@@ -20,11 +21,18 @@ _NUMERIC_KINDS = "biuf"
 
 @dataclass(frozen=True)
 class Matrix:
-    """A read-only float64 matrix, in any memory layout, and the labels that it came with."""
+    """A matrix that is only read, and the labels that it came with.
 
-    values: Floats
+    The values are float64 in any memory layout, or a SciPy sparse array of any format and numeric type.
+    """
+
+    values: Floats | Sparse
     rows: pd.Index | None = None
     columns: pd.Index | None = None
+
+    @property
+    def is_sparse(self) -> bool:
+        return is_sparse(self.values)
 
     def place(self, row: int, column: int, row_noun: str = "row", column_noun: str = "column") -> str:
         """Name a cell for a message: by its labels if it has them, or else by position."""
@@ -33,10 +41,14 @@ class Matrix:
         return f"{row_noun} {row_name}, {column_noun} {column_name}"
 
 
+def is_sparse(data: object) -> bool:
+    return hasattr(type(data), "tocsr")
+
+
 def as_matrix(data: Any, name: str) -> Matrix:
-    """View ``data`` as a non-empty matrix, copying only if its type requires it. Missing values become NaN."""
+    """View ``data`` as a non-empty dense matrix, copying only if its type requires it. Missing values become NaN."""
     if isinstance(data, Matrix):
-        return data
+        return Matrix(as_floats(data.values, name), data.rows, data.columns) if data.is_sparse else data
     values = as_floats(data, name)
     if values.ndim != 2:
         raise InputError(f"{name} must be a matrix or a DataFrame, but its shape is {values.shape}.")
