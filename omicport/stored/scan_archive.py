@@ -1,14 +1,14 @@
 """Saving a scan, so that hours of search can be compared and applied later.
 
-A saved scan is a NumPy ``.npz`` archive: ``about`` holds UTF-8 JSON with the format's version and all the text, and the
-other members are arrays of numbers. Nothing in it is pickled.
+A saved scan is a NumPy ``.npz`` archive. Each field that is an array of numbers is a member. The member ``about`` holds
+the other fields, with the format's version and the checksum, as UTF-8 JSON. Nothing in it is pickled.
 """
 
 import json
 import os
-import zlib
 from pathlib import Path
-from zipfile import BadZipFile, ZipFile
+from typing import Any
+from zipfile import ZipFile
 
 import numpy as np
 import pandas as pd
@@ -16,6 +16,7 @@ from numpy.lib.npyio import NpzFile
 
 from metafeatures.discovery.attractor import Attractor
 from metafeatures.discovery.scan import Scan
+from omicport.stored.checksums import require_intact, sealed
 from omicport.stored.fields import Fields
 from omicport.writers.atomic import atomic_path
 from omicport_core.errors import InputError
@@ -23,82 +24,144 @@ from omicport_core.labelled import Floats
 from omicport_core.memory import require_memory
 from omicport_core.parameters import real_number
 
-FORMAT, VERSION = "omicport scan", 1
-
-_DAMAGE = (
-    BadZipFile,
-    zlib.error,
-    EOFError,
-    AttributeError,
-    LookupError,
-    MemoryError,
-    OSError,
-    RuntimeError,
-    TypeError,
-    ValueError,
-)
+FORMAT, VERSION = "omicport scan", 2
 
 
 def save_scan(scan: Scan, path: str | os.PathLike[str]) -> None:
-    """Save the result of ``scan_attractors``, exactly. The usual suffix is ``.scan``.
+    """Save the result of a scan, so that it can be explained, compared and applied later.
+
+    Parameters
+    ----------
+    scan : Scan
+        The result of :func:`metafeatures.scan_attractors`.
+    path : str or path-like
+        The file to write. The usual suffix is ``.scan``.
+
+    Raises
+    ------
+    InputError
+        If ``scan`` is not a scan, or the file cannot be written.
+
+    See Also
+    --------
+    load_scan : Read the file back.
+
+    Notes
+    -----
+    The file is a NumPy ``.npz`` archive with a version and a checksum. It keeps every bit of every number, and is
+    either written whole or left as it was. It holds the names of the genes and samples, but not the expression matrix.
 
     Examples
     --------
-    >>> import tempfile
+    >>> from tempfile import TemporaryDirectory
     >>> from metafeatures import scan_attractors
     >>> rng = np.random.default_rng(0)
     >>> X = rng.normal(size=(30, 80))
     >>> X[:12] += 3 * rng.normal(size=80)
-    >>> with tempfile.TemporaryDirectory() as folder:
+    >>> with TemporaryDirectory() as folder:
     ...     save_scan(scan_attractors(X), f"{folder}/cohort.scan")
-    ...     load_scan(f"{folder}/cohort.scan")[0].seed
-    'Var1'
+    ...     len(load_scan(f"{folder}/cohort.scan"))
+    1
     """
     if not isinstance(scan, Scan):
         raise InputError(f"save_scan takes the result of scan_attractors and then a path, not a {type(scan).__name__}.")
-    about = {
-        "format": FORMAT,
-        "version": VERSION,
+    with atomic_path(path) as scratch:
+        _write_archive(scratch, sealed(FORMAT, VERSION, _scan_fields(scan)))
+
+
+def load_scan(path: str | os.PathLike[str]) -> Scan:
+    """Open a scan that :func:`save_scan` or ``omicport scan`` wrote.
+
+    Parameters
+    ----------
+    path : str or path-like
+        A saved scan, from this or any earlier version of omicport.
+
+    Returns
+    -------
+    Scan
+        The attractors, exactly as they were saved.
+
+    Raises
+    ------
+    InputError
+        If the file is damaged or edited, holds something else, contradicts itself or comes from a newer omicport.
+
+    See Also
+    --------
+    save_scan : Write the file.
+    metafeatures.project : Apply the attractors to another cohort.
+
+    Notes
+    -----
+    Loading runs no code.
+
+    Examples
+    --------
+    >>> from tempfile import TemporaryDirectory
+    >>> from metafeatures import scan_attractors
+    >>> rng = np.random.default_rng(0)
+    >>> X = rng.normal(size=(30, 80))
+    >>> X[:12] += 3 * rng.normal(size=80)
+    >>> with TemporaryDirectory() as folder:
+    ...     save_scan(scan_attractors(X), f"{folder}/cohort.scan")
+    ...     scan = load_scan(f"{folder}/cohort.scan")
+    >>> len(scan.genes), len(scan.samples)
+    (30, 80)
+    """
+    try:
+        fields = _read_archive(Path(path))
+        fields.require_format(FORMAT, VERSION)
+        require_intact(fields, "Restore it from a copy, or run the scan again.")
+        return _scan_from(fields)
+    except InputError as error:
+        raise InputError(f"{path} cannot be opened as a scan. {error}") from None
+    except Exception as error:  # zipfile and NumPy raise a dozen kinds of error on a damaged file
+        cause = getattr(error, "strerror", None) or "It is another kind of file, or is damaged"
+        raise InputError(f"{path}: {cause}. Save a scan with: omicport scan TABLE -o NAME.scan") from error
+
+
+def _write_archive(path: Path, document: dict[str, Any]) -> None:
+    arrays: dict[str, Any] = {name: value for name, value in document.items() if _is_array_of_numbers(value)}
+    others = {name: value for name, value in document.items() if name not in arrays}
+    text = json.dumps(others, default=lambda array: array.tolist())
+    with path.open("wb") as file:
+        np.savez(file, about=np.frombuffer(text.encode(), dtype=np.uint8), **arrays)
+
+
+def _is_array_of_numbers(value: object) -> bool:
+    return isinstance(value, np.ndarray) and value.dtype.kind in "biuf"
+
+
+def _read_archive(path: Path) -> Fields:
+    with path.open("rb") as file, NpzFile(file, allow_pickle=False) as archive:
+        unpacked = sum(member.file_size for member in ZipFile(file).infolist())
+        require_memory(unpacked, "It", "Use a larger machine.")
+        arrays = dict(archive)
+    others = json.loads(arrays.pop("about").tobytes())
+    return Fields(others | arrays)
+
+
+def _scan_fields(scan: Scan) -> dict[str, Any]:
+    return {
         "alpha": scan.alpha,
         "genes": list(map(str, scan.genes)),
         "samples": list(map(str, scan.samples)),
         "seeds": scan.seeds.to_dict("list"),
         "attractors": [
-            {"seeds": found.seeds, "converged": found.converged, "changes": found.changes.tolist()} for found in scan
+            {"seeds": found.seeds, "converged": found.converged, "changes": found.changes} for found in scan
         ],
+        "mi": np.reshape([found.mi for found in scan], (len(scan), len(scan.genes))),
+        "metagenes": np.reshape([found.metagene for found in scan], (len(scan), len(scan.samples))),
     }
-    with atomic_path(path) as scratch, scratch.open("wb") as file:
-        np.savez(
-            file,
-            about=np.frombuffer(json.dumps(about).encode(), dtype=np.uint8),
-            mi=np.reshape([found.mi for found in scan], (len(scan), len(scan.genes))),
-            metagenes=np.reshape([found.metagene for found in scan], (len(scan), len(scan.samples))),
-        )
 
 
-def load_scan(path: str | os.PathLike[str]) -> Scan:
-    """Open a scan that ``save_scan`` or ``omicport scan`` wrote. Loading never runs code."""
-    try:
-        with Path(path).open("rb") as file, NpzFile(file, allow_pickle=False) as archive:
-            unpacked = sum(member.file_size for member in ZipFile(file).infolist())
-            require_memory(unpacked, "It", "Use a larger machine.")
-            arrays = dict(archive)
-        return _scan(Fields(json.loads(bytes(arrays["about"].data))), Fields(arrays))
-    except InputError as error:
-        raise InputError(f"{path} cannot be opened as a scan. {error}") from None
-    except _DAMAGE as error:
-        cause = getattr(error, "strerror", None) or "It is another kind of file, or is damaged"
-        raise InputError(f"{path}: {cause}. Save a scan with: omicport scan TABLE -o NAME.scan") from error
-
-
-def _scan(about: Fields, arrays: Fields) -> Scan:
-    about.require_format(FORMAT, VERSION)
-    genes, samples = pd.Index(about.names("genes")), pd.Index(about.names("samples"))
-    alpha = real_number(about.number("alpha"), "alpha", least=0)
-    entries = [Fields(entry, "attractors") for entry in about["attractors"]]
-    profiles, metagenes = (
-        _matrix(arrays, name, len(entries), len(labels)) for name, labels in (("mi", genes), ("metagenes", samples))
-    )
+def _scan_from(fields: Fields) -> Scan:
+    genes, samples = pd.Index(fields.names("genes")), pd.Index(fields.names("samples"))
+    alpha = real_number(fields.number("alpha"), "alpha", least=0)
+    entries = [Fields(entry, "attractors") for entry in fields["attractors"]]
+    profiles = _matrix(fields, "mi", len(entries), len(genes))
+    metagenes = _matrix(fields, "metagenes", len(entries), len(samples))
     attractors = tuple(
         Attractor(
             mi=mi,
@@ -112,13 +175,13 @@ def _scan(about: Fields, arrays: Fields) -> Scan:
         )
         for entry, mi, metagene in zip(entries, profiles, metagenes, strict=True)
     )
-    seeds = about.part("seeds")
+    seeds = fields.part("seeds")
     numbers = {name: seeds.vector(name).astype(int) for name in ("attractor", "iterations")}
     return Scan(attractors, genes, samples, alpha, pd.DataFrame({"outcome": seeds.names("outcome"), **numbers}, genes))
 
 
-def _matrix(arrays: Fields, name: str, rows: int, columns: int) -> Floats:
-    matrix = arrays.numbers(name)
+def _matrix(fields: Fields, name: str, rows: int, columns: int) -> Floats:
+    matrix = fields.numbers(name)
     if not columns or matrix.shape != (rows, columns) or not np.isfinite(matrix).all():
         raise InputError(f"{name} must be {rows:,} × {columns:,} finite numbers. Run the scan again.")
     return matrix

@@ -52,12 +52,38 @@ def test_version_1_still_opens():
 
 def test_the_json_is_written_as_it_was(tmp_path):
     save_model(load_model(STORED / "model_v1.json"), tmp_path / "model.json")
-    assert (tmp_path / "model.json").read_text() == (STORED / "model_v1.json").read_text()
+    assert (tmp_path / "model.json").read_text() == (STORED / "model_v2.json").read_text()
+
+
+@SUFFIXES
+def test_a_flipped_bit_never_changes_a_model(tmp_path, suffix):
+    model, path = fitted(), tmp_path / f"model{suffix}"
+    save_model(model, path)
+    whole, refused = path.read_bytes(), 0
+    for place in range(len(whole)):
+        damaged = bytearray(whole)
+        damaged[place] ^= 1 << place % 3  # the low bits turn a digit into another
+        path.write_bytes(damaged)
+        try:
+            loaded = load_model(path)
+        except InputError:
+            refused += 1
+        else:
+            assert loaded == model, place
+    assert refused > 0.9 * len(whole)
+
+
+@pytest.mark.parametrize("change", [{"version": 1}, {"checksum": None}, {"n_codes": 5}, {"added": 1}], ids=str)
+def test_an_edited_model_is_refused(tmp_path, change):
+    edited = json.loads((STORED / "model_v2.json").read_text()) | change
+    (tmp_path / "model.json").write_text(json.dumps(edited))
+    with pytest.raises(InputError, match="checksum does not match"):
+        load_model(tmp_path / "model.json")
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_json_saved_again_by_an_editor_opens(tmp_path, encoding):
-    (tmp_path / "model.txt").write_text((STORED / "model_v1.json").read_text(), encoding, newline="\r\n")
+    (tmp_path / "model.txt").write_text((STORED / "model_v2.json").read_text(), encoding, newline="\r\n")
     assert load_model(tmp_path / "model.txt") == load_model(STORED / "model_v1.json")
 
 
@@ -77,7 +103,7 @@ def test_refusals(tmp_path, monkeypatch, file_regression):
     sound = json.loads((STORED / "model_v1.json").read_text())
     head = sound["head"]
     documents = {
-        "newer.json": sound | {"version": 2},
+        "newer.json": sound | {"version": 3},
         "version_0.json": sound | {"version": 0},
         "other.json": {"format": "omicport scan"},
         "no_head.json": sound | {"head": None},

@@ -22,8 +22,8 @@ def scan():
     return scan_attractors(X.add_prefix("s"), alpha=4)
 
 
-def rewritten(path, about=(), **arrays):
-    with np.load(STORED) as archive, path.open("wb") as file:
+def rewritten(path, about=(), source=STORED, **arrays):
+    with np.load(source) as archive, path.open("wb") as file:
         text = json.dumps(json.loads(archive["about"].tobytes()) | dict(about))
         np.savez(file, **{**archive, "about": np.frombuffer(text.encode(), np.uint8), **arrays})
     return path
@@ -47,8 +47,8 @@ def test_a_scan_saved_by_the_first_version_still_opens():
 
 
 def test_a_newer_file_asks_for_an_upgrade(tmp_path):
-    with pytest.raises(InputError, match=r"new\.scan.*version 2.*Upgrade"):
-        load_scan(rewritten(tmp_path / "new.scan", {"version": 2, "genes": None}))
+    with pytest.raises(InputError, match=r"new\.scan.*version 3.*Upgrade"):
+        load_scan(rewritten(tmp_path / "new.scan", {"version": 3, "genes": None}))
 
 
 @pytest.mark.parametrize(
@@ -67,6 +67,23 @@ def test_a_newer_file_asks_for_an_upgrade(tmp_path):
 def test_an_inconsistent_file_is_refused(tmp_path, change):
     with pytest.raises(InputError, match=r"bad\.scan"):
         load_scan(rewritten(tmp_path / "bad.scan", **change))
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"about": {"alpha": 5}},
+        {"about": {"version": 1}},
+        {"about": {"checksum": None}},
+        {"about": {"added": 1}},
+        {"mi": np.zeros((2, 30))},
+    ],
+)
+def test_an_edited_file_is_refused(scan, tmp_path, change):
+    save_scan(scan, tmp_path / "a.scan")
+    assert len(load_scan(rewritten(tmp_path / "same.scan", source=tmp_path / "a.scan"))) == len(scan)
+    with pytest.raises(InputError, match="checksum does not match"):
+        load_scan(rewritten(tmp_path / "edited.scan", source=tmp_path / "a.scan", **change))
 
 
 @settings(max_examples=200)
