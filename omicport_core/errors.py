@@ -39,6 +39,15 @@ def in_terms(terms: Mapping[str, str]) -> Iterator[None]:
         _terms.reset(token)
 
 
+@contextmanager
+def about(source: object) -> Iterator[None]:
+    """Name the file in the errors of functions that were given only its values."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{source}: {error}") from error
+
+
 def counted(count: SupportsInt, noun: str, plural: str | None = None) -> str:
     """
     >>> counted(1, "gene"), counted(17814, "gene"), counted(2, "value is", "values are")

@@ -11,6 +11,7 @@ import typer
 
 from omicport.cli.commands import check, consensus, demo, fit, metagenes, project, scan, score, validate
 from omicport.cli.messages import COMMAND_TERMS, say
+from omicport.cli.option_groups import with_option_groups
 from omicport_core.errors import InputError, OmicportWarning, in_terms
 
 BAD_INPUT = 2
@@ -97,4 +98,4 @@ def _drop_unsent_output() -> None:
 
 
 for _name, _command in _COMMANDS.items():
-    app.command(_name)(_reporting(_command))
+    app.command(_name)(_reporting(with_option_groups(_command)))

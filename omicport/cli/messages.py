@@ -6,8 +6,6 @@ from contextlib import contextmanager
 from itertools import islice
 from typing import TYPE_CHECKING
 
-from omicport_core.errors import InputError
-
 if TYPE_CHECKING:
     from omicport_core.threads import Progress
 
@@ -32,25 +30,17 @@ COMMAND_TERMS = {
 }
 
 
-def say(message: str) -> None:
-    """Print a message. Control characters, which a name from a file may hold, are shown instead of obeyed."""
-    shown = (letter if letter.isprintable() or letter == "\n" else ascii(letter)[1:-1] for letter in message)
-    print("".join(shown), file=sys.stderr, flush=True)
+def say(*messages: str) -> None:
+    """Print each message. Control characters, which a name from a file may hold, are shown instead of obeyed."""
+    for message in messages:
+        shown = (letter if letter.isprintable() or letter == "\n" else ascii(letter)[1:-1] for letter in message)
+        print("".join(shown), file=sys.stderr, flush=True)
 
 
 def say_rows(heading: str, rows: Iterable[str], total: int) -> None:
     """Print the first few of ``total`` results."""
     more = [f"… and {total - _ROWS_SHOWN:,} more"] if total > _ROWS_SHOWN else []
     say("\n  ".join([heading, *islice(rows, _ROWS_SHOWN), *more]))
-
-
-@contextmanager
-def about(source: object) -> Iterator[None]:
-    """Name the file in the errors of functions that were given only its values."""
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{source}: {error}") from error
 
 
 @contextmanager

@@ -1,13 +1,12 @@
 """The options that several commands share."""
 
-import csv
-from collections.abc import Iterable
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from typer import Argument, Option
 
-Reading = dict[str, Any]
+from omicport.prepare.name_lists import names_in
 
 
 def option(metavar: str, help: str, *names: str, **settings: Any) -> Any:
@@ -16,21 +15,6 @@ def option(metavar: str, help: str, *names: str, **settings: Any) -> Any:
 
 def output(help: str, metavar: str = "FILE") -> Any:
     return option(metavar, help, "--out", "-o")
-
-
-def names_in(values: Iterable[str] | None) -> list[str]:
-    """Names from an option that may be repeated or hold commas. A name with a comma in it is quoted, as in CSV.
-
-    >>> names_in(["age, bmi", '"1,3-BPG"'])
-    ['age', 'bmi', '1,3-BPG']
-    """
-    rows = csv.reader("\n".join(values or ()).splitlines(), skipinitialspace=True)
-    return [name.strip() for row in rows for name in row if name.strip()]
-
-
-def reading(samples_in: str | None, select: str | None, id_column: str | None, exclude: list[str] | None) -> Reading:
-    """The arguments of ``read_matrix`` that every command offers."""
-    return {"samples_in": samples_in, "select": select, "id_column": id_column, "exclude": names_in(exclude)}
 
 
 def given(**values: object) -> dict[str, str]:
@@ -52,14 +36,7 @@ Direction = Literal["rows", "columns"]
 Table = Annotated[
     Path, Argument(metavar="TABLE", help="CSV, TSV, Excel, R, MATLAB, GEO series matrix, GCT, h5ad or Parquet.")
 ]
-SamplesIn = Annotated[Direction | None, Option(help="Where the samples are.")]
-Select = Annotated[str | None, option("NAME", "The sheet, variable or layer to read.")]
-IdColumn = Annotated[str | None, option("COLUMN", "The column that names the rows.")]
-Exclude = Annotated[list[str] | None, option("A,B", "Samples or features to leave out.")]
 Scale = Annotated[ScaleName | None, Option(help="What the file holds, if not linear abundances.")]
-TakeLogs = Annotated[bool, Option("--take-logs", help="Use log2(x + 1), for a file of intensities or counts.")]
-Impute = Annotated[int | None, option("K", "Fill missing values from the K nearest samples.", min=1)]
-Probes = Annotated[Path | None, option("MAP", "Collapse probes to genes by a GEO platform table, or two columns.")]
 
 Label = Annotated[str, option("COLUMN", "The column, or GEO characteristic, that holds the classes.")]
 Labels = Annotated[Path | None, option("FILE", "A sample sheet to take that column from, matched by id.")]
@@ -81,3 +58,50 @@ Scheduler = Annotated[str | None, option("ADDRESS", "Run on the Dask cluster at 
 PartialPanel = Annotated[
     bool, Option("--partial-panel", help="Score a table that lacks some of the model's features, as R does.")
 ]
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How to read TABLE. A command takes all of these options with the parameter ``reading: Reading``."""
+
+    samples_in: Annotated[Direction | None, Option(help="Where the samples are.")] = None
+    select: Annotated[str | None, option("NAME", "The sheet, variable or layer to read.")] = None
+    id_column: Annotated[str | None, option("COLUMN", "The column that names the rows.")] = None
+    exclude: Annotated[list[str] | None, option("A,B", "Samples or features to leave out.")] = None
+
+    @property
+    def arguments(self) -> dict[str, Any]:
+        """The same, as ``read_matrix`` takes them."""
+        return vars(self) | {"exclude": names_in(self.exclude)}
+
+
+@dataclass(frozen=True)
+class ExternalReading:
+    """How to read the second cohort of ``validate``."""
+
+    external_scale: Annotated[ScaleName | None, Option(help="What that file holds.")] = None
+    external_select: Annotated[str | None, option("NAME", "Its sheet, variable or layer.")] = None
+    external_exclude: Annotated[list[str] | None, option("A,B", "Its samples to leave out.")] = None
+
+    @property
+    def arguments(self) -> dict[str, Any]:
+        """The same, as ``read_matrix`` takes them."""
+        values = {name.removeprefix("external_"): value for name, value in vars(self).items()}
+        scale = values.pop("scale")
+        return Reading(**values).arguments | {"scale": scale}
+
+
+@dataclass(frozen=True)
+class Preparation:
+    """What to do to an expression table before attractors are sought or measured in it."""
+
+    take_logs: Annotated[bool, Option("--take-logs", help="Use log2(x + 1), for intensities or counts.")] = False
+    impute: Annotated[int | None, option("K", "Fill missing values from the K nearest samples.", min=1)] = None
+    probes: Annotated[
+        Path | None, option("MAP", "Collapse probes to genes by a GEO platform table, or two columns.")
+    ] = None
+
+    @property
+    def arguments(self) -> dict[str, Any]:
+        """The same, as ``read_expression`` takes them."""
+        return dict(vars(self))

@@ -6,21 +6,23 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
 import involbp
-from omicport.cli.messages import about, say
-from omicport.cli.options import Reading, names_in
 from omicport.prepare.features import chosen_features, described, label_copies, named_as_labels
 from omicport.prepare.groups import NO_GROUP
 from omicport.prepare.labels import Classes, annotation, classes
+from omicport.prepare.name_lists import names_in
 from omicport.readers import Study, read_matrix, read_names, read_sample_sheet
 from omicport.readers.matrix import features_among
 from omicport.readers.sheets import read_cells, sheet_with
 from omicport.readers.tables.cells import text_of
 from omicport.readers.tables.table import NO_SELECT
-from omicport_core.errors import InputError, OmicportWarning, counted, in_terms, listed
+from omicport_core.errors import InputError, OmicportWarning, about, counted, in_terms, listed
+
+Reading = dict[str, Any]  # arguments of read_matrix
 
 _EXTERNAL_TERMS = {
     "--scale": "--external-scale",
@@ -60,12 +62,11 @@ class Cohort:
     abundances: pd.DataFrame
     classes: Classes
     facts: pd.DataFrame  # what else is known of each sample, as text
+    notes: list[str]  # what was read and chosen, for the user
 
 
 def read_abundances(path: Path, reading: Reading) -> Study:
-    study = read_matrix(path, **reading, allow_missing=False, allow_negative=False)
-    say(study.description)
-    return study
+    return read_matrix(path, **reading, allow_missing=False, allow_negative=False)
 
 
 def read_training(
@@ -79,9 +80,10 @@ def read_training(
         path, reading | {"annotations": labelling.in_table, "features": wanted, "some_samples": ids}
     )
     values = study.by_sample
+    notes = [study.description]
     with about(path):
         if wanted is None:
-            used = chosen_features(study, names_in([features or ""]))
+            used = chosen_features(study, names_in([features or ""]), notes)
         elif len(lacking := pd.Index(wanted).difference([*values.columns, *reading["exclude"]], sort=False)):
             raise InputError(
                 f"it lacks {counted(len(lacking), 'feature')} of {listing}: {listed(lacking)}. Drop those."
@@ -93,12 +95,12 @@ def read_training(
             used &= values.columns.isin(features_among(shared_with, values.columns))
     if labelling.sheet is not None:  # the table may hold the labels as well, and must not learn from them
         used &= ~named_as_labels(values, labelling.columns)
-    cohort = _labelled(path, study, labelling)
+    cohort = _labelled(path, study, labelling, notes)
     if features is None:
-        used &= ~label_copies(cohort.abundances, cohort.classes.labels, used)
+        used &= ~label_copies(cohort.abundances, cohort.classes.labels, used, notes)
     if not used.any():
         raise InputError(f"{path}: no feature is left. Choose some with --features.")
-    say(f"Using {described(values.columns[used])}.")
+    notes.append(f"Using {described(values.columns[used])}.")
     return cohort if used.all() else replace(cohort, abundances=cohort.abundances.loc[:, used])
 
 
@@ -108,13 +110,13 @@ def read_external(
     """A second cohort, refused for the reasons that ``score`` would refuse it."""
     with in_terms(_EXTERNAL_TERMS):
         study = read_abundances(path, reading | {"features": model.order_perm, "annotations": labelling.in_table})
-        cohort = _labelled(path, study, labelling)
+        cohort = _labelled(path, study, labelling, [study.description])
         with about(path), warnings.catch_warnings(action="ignore", category=OmicportWarning):  # validate gives them
             involbp.score_panel(model, cohort.abundances, partial_panel=partial_panel)
     return cohort
 
 
-def _labelled(path: Path, study: Study, labelling: Labelling) -> Cohort:
+def _labelled(path: Path, study: Study, labelling: Labelling, notes: list[str]) -> Cohort:
     """Keep the cases and the controls."""
     values, sheet = study.by_sample, labelling.sheet
     stated = study.annotations
@@ -122,11 +124,11 @@ def _labelled(path: Path, study: Study, labelling: Labelling) -> Cohort:
         stated = read_sample_sheet(sheet, values.index, select=labelling.worksheet)
     with about(sheet or path):
         found = classes(annotation(stated, labelling.column), labelling.case, labelling.control)
-    say(found.description)
+    notes.append(found.description)
     kept = found.labels.index
     facts = pd.concat([stated, study.annotations, values[study.covariates].map(text_of)], axis=1)
     facts = facts.loc[kept, ~facts.columns.duplicated()]
-    return Cohort(values if len(kept) == len(values) else values.loc[kept], found, facts)
+    return Cohort(values if len(kept) == len(values) else values.loc[kept], found, facts, notes)
 
 
 def features_file(features: str | None) -> Path | None:

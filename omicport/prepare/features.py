@@ -7,7 +7,6 @@ from fnmatch import fnmatchcase
 import numpy as np
 import pandas as pd
 
-from omicport.cli.messages import say
 from omicport.readers import Study
 from omicport_core.errors import InputError, counted, listed
 from omicport_core.labelled import Flags
@@ -19,16 +18,20 @@ _SAMPLES_TO_INSPECT = 64
 _FEWEST_TO_TELL = 10
 
 
-def chosen_features(study: Study, patterns: Sequence[str]) -> Flags:
+def chosen_features(study: Study, patterns: Sequence[str], notes: list[str]) -> Flags:
     """Flag the columns that the user's patterns match or, with none, all that can pass for measurements."""
     names = study.by_sample.columns
     if patterns:
         return _matching(names, patterns)
     if study.covariates:
-        say(f"Left out as facts about the samples: {listed(study.covariates, 20)}. To keep them, add --features '*'.")
+        notes.append(
+            f"Left out as facts about the samples: {listed(study.covariates, 20)}. To keep them, add --features '*'."
+        )
     used = ~names.isin(study.covariates)
     if used.any() and len(odd := names[used][_unlike_the_rest(study.by_sample.iloc[:_SAMPLES_TO_INSPECT, used])]):
-        say(f"Warning: unlike the other features, yet used: {listed(odd, 20)}. Drop what is not one with --exclude.")
+        notes.append(
+            f"Warning: unlike the other features, yet used: {listed(odd, 20)}. Drop what is not one with --exclude."
+        )
     return used
 
 
@@ -41,7 +44,7 @@ def named_as_labels(values: pd.DataFrame, names: Sequence[str]) -> Flags:
     return flags
 
 
-def label_copies(values: pd.DataFrame, labels: pd.Series, among: Flags) -> Flags:
+def label_copies(values: pd.DataFrame, labels: pd.Series, among: Flags, notes: list[str]) -> Flags:
     """Flag the columns that are one number in every case and another in every control, and so give the label away."""
     numbers, sides = values.to_numpy(), [np.flatnonzero(labels == label) for label in (0, 1)]
     if min(map(len, sides)) < _FEWEST_TO_TELL:  # a gene with few counts may then do that by chance
@@ -51,7 +54,9 @@ def label_copies(values: pd.DataFrame, labels: pd.Series, among: Flags) -> Flags
         for rows in (side[:_FEWEST_TO_TELL], side):  # a few rows rule out nearly all, and spare a copy of the table
             copies[copies] = np.ptp(numbers[np.ix_(rows, copies)], axis=0) == 0
     if copies.any():
-        say(f"Left out as copies of the label: {listed(values.columns[copies])}. To keep them, add --features '*'.")
+        notes.append(
+            f"Left out as copies of the label: {listed(values.columns[copies])}. To keep them, add --features '*'."
+        )
     return copies
 
 

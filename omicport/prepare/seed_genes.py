@@ -6,10 +6,8 @@ from pathlib import Path
 import pandas as pd
 
 from metafeatures.expression import gene_names, gene_row
-from omicport.cli.messages import about
-from omicport.cli.options import names_in
 from omicport.readers import read_matrix
-from omicport_core.errors import InputError, listed
+from omicport_core.errors import InputError, about, listed
 from omicport_core.labelled import Matrix
 
 
@@ -30,8 +28,8 @@ class Starts:
 
 def chosen_starts(seeds: list[str] | None, start: str | None, replicates: int) -> Starts:
     """Check the options against each other, before the table is read."""
-    genes, keyword = names_in(seeds), (start or "random").lower()
-    if seeds and (start or not genes):
+    genes, keyword = seeds or [], (start or "random").lower()
+    if seeds is not None and (start or not genes):
         raise InputError("--seeds takes gene names, and stands in place of --start. Give one or the other.")
     if replicates > 1 and (genes or keyword != "random"):
         raise InputError("--replicates applies only to random starts. Drop it: other starts set the number of runs.")

@@ -4,7 +4,6 @@ from pathlib import Path
 
 import pandas as pd
 
-from omicport.cli.messages import say
 from omicport.readers import read_gene_lists
 from omicport.readers.sheets import read_cells
 from omicport.stored.scan_archive import load_scan
@@ -14,20 +13,26 @@ from omicport_core.errors import InputError, counted, listed
 _NUMBERED_BY = ("attractor", "region")
 
 
-def read_signatures(path: Path, top: int) -> dict[str, list[str]]:
-    """A saved scan, gene lists, or a table of ranked genes. ``top`` shortens only the sets that a command found."""
+def read_signatures(path: Path, top: int) -> tuple[dict[str, list[str]], list[str]]:
+    """The gene lists in a saved scan, a GMT file or a table of ranked genes, and notes for the user.
+
+    ``top`` shortens only the sets that a command found.
+    """
+    notes: list[str] = []
     if path.suffix.lower() == SCAN_SUFFIX:
         if not (scan := load_scan(path)):
             raise InputError(f"{path} holds no attractor, so there is nothing to measure. Scan with a lower --alpha.")
-        return _ranked_lists(scan.to_frame(top), path, top)
+        return _ranked_lists(scan.to_frame(top), path, top, notes), notes
     try:
         table = read_cells(path)
     except InputError:  # gene lists need not form a table, and their reader words its own faults
         table = pd.DataFrame()
-    return _ranked_lists(table, path, top) if {"rank", "gene"} <= set(table) else read_gene_lists(path)
+    if {"rank", "gene"} <= set(table):
+        return _ranked_lists(table, path, top, notes), notes
+    return read_gene_lists(path), notes
 
 
-def _ranked_lists(table: pd.DataFrame, path: Path, top: int) -> dict[str, list[str]]:
+def _ranked_lists(table: pd.DataFrame, path: Path, top: int, notes: list[str]) -> dict[str, list[str]]:
     """A spreadsheet may have sorted the rows, so the ranks decide."""
     ranks = pd.to_numeric(table["rank"], errors="coerce")
     if len(unranked := table["gene"][ranks.isna()]):
@@ -37,7 +42,7 @@ def _ranked_lists(table: pd.DataFrame, path: Path, top: int) -> dict[str, list[s
     def lists_by(column: str) -> dict[str, list[str]]:
         sets = genes.groupby(table[column])
         if (longest := sets.size().max()) < top:
-            say(f"Warning: {path} lists only {counted(longest, 'gene')} of each set, and --top is {top:,}.")
+            notes.append(f"Warning: {path} lists only {counted(longest, 'gene')} of each set, and --top is {top:,}.")
         return {name: sets.get_group(name).tolist()[:top] for name in table[column].unique()}
 
     if column := next((name for name in _NUMBERED_BY if name in table), None):

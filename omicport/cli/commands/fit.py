@@ -7,12 +7,14 @@ from typing import Annotated
 import involbp
 import omicport
 from omicport.cli import options
-from omicport.cli.messages import about, say
+from omicport.cli.messages import say
 from omicport.cli.options import output
+from omicport_core.errors import about
 
 
 def run(
     table: options.Table,
+    *,
     label: options.Label,
     out: Annotated[Path, output("The model: NAME.json, or NAME.rds for R.", "MODEL")],
     case: options.Case = None,
@@ -24,10 +26,7 @@ def run(
     min_features: options.MinFeatures = None,
     eps: options.Eps = 1e-8,
     scale: options.Scale = None,
-    samples_in: options.SamplesIn = None,
-    select: options.Select = None,
-    id_column: options.IdColumn = None,
-    exclude: options.Exclude = None,
+    reading: options.Reading,
 ) -> None:
     """Fit an inv-olbp model to cases and controls.
 
@@ -44,8 +43,9 @@ def run(
     hp = involbp.Hyperparameters(neighbors, min_features, eps)
     require_suffix(out, (".json", ".rds"), "a model")
     check_outputs([out], [table, labels, features_file(features), shared_with])
-    reading = options.reading(samples_in, select, id_column, exclude) | {"scale": scale}
-    cohort = read_training(table, reading, Labelling(label, labels, case or (), control or ()), features, shared_with)
+    labelling = Labelling(label, labels, case or (), control or ())
+    cohort = read_training(table, reading.arguments | {"scale": scale}, labelling, features, shared_with)
+    say(*cohort.notes)
     with about(table):
         model = involbp.fit_inv_olbp(cohort.abundances, cohort.classes.labels, hp=hp)
     write_all({out: partial(omicport.save_model, model)})

@@ -9,15 +9,17 @@ from typer import Option
 
 import metafeatures
 from omicport.cli import options
-from omicport.cli.messages import about, progress_bar, say, say_rows
+from omicport.cli.messages import progress_bar, say, say_rows
 from omicport.cli.options import option, output
-from omicport_core.errors import InputError, counted
+from omicport.prepare.name_lists import names_in
+from omicport_core.errors import InputError, about, counted
 
 _MANY_RUNS = 100  # fewer take moments, and need no checkpoint
 
 
 def run(
     table: options.Table,
+    *,
     out: Annotated[
         Path | None, output("A .mat file, a folder for tables, or NAME.csv. Else M is printed.", "OUT")
     ] = None,
@@ -33,13 +35,8 @@ def run(
     max_iter: Annotated[int, option("N", "The most iterations in a run.", min=1)] = 100,
     tolerance: Annotated[float, option("X", "Stop when the weights move less.", min=0)] = 1e-6,
     display: Annotated[Literal["off", "iter"], Option(help="List every iteration.")] = "off",
-    take_logs: options.TakeLogs = False,
-    impute: options.Impute = None,
-    probes: options.Probes = None,
-    samples_in: options.SamplesIn = None,
-    select: options.Select = None,
-    id_column: options.IdColumn = None,
-    exclude: options.Exclude = None,
+    preparation: options.Preparation,
+    reading: options.Reading,
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
 ) -> None:
@@ -58,13 +55,14 @@ def run(
     from omicport.writers.outputs import check_outputs, write_all
     from omicport.writers.tables import show_or_write
 
-    starts = chosen_starts(seeds, start, replicates)
+    starts = chosen_starts(names_in(seeds) if seeds else None, start, replicates)
     paths = [] if out is None else metagene_files.paths_for(out)
-    check_outputs(paths, [table, probes, starts.file])
+    check_outputs(paths, [table, preparation.probes, starts.file])
 
     with workers(jobs, scheduler):
-        reading = options.reading(samples_in, select, id_column, exclude)
-        expression = read_expression(table, reading, take_logs, impute, probes, starts.seeds)
+        prepared = read_expression(table, reading.arguments, starts.seeds, **preparation.arguments)
+        say(*prepared.notes)
+        expression = prepared.values
         controls = {"MaxIter": max_iter, "Tolerance": tolerance, "Streams": random_seed}
         arguments: dict[str, Any] = {
             "Start": starts.among(expression.index, table),

@@ -7,9 +7,9 @@ from typer import Argument
 
 import metafeatures
 from omicport.cli import options
-from omicport.cli.messages import about, say_rows
+from omicport.cli.messages import say, say_rows
 from omicport.cli.options import option, output
-from omicport_core.errors import counted, listed
+from omicport_core.errors import about, counted, listed
 
 
 def run(
@@ -17,15 +17,11 @@ def run(
         Path, Argument(metavar="SIGNATURES", help="What scan or consensus wrote, a GMT file or a list of genes.")
     ],
     table: options.Table,
+    *,
     out: Annotated[Path | None, output("Write the table here, instead of printing it.")] = None,
     top: Annotated[int, option("N", "The genes to take from each attractor.", min=1)] = 10,
-    take_logs: options.TakeLogs = False,
-    impute: options.Impute = None,
-    probes: options.Probes = None,
-    samples_in: options.SamplesIn = None,
-    select: options.Select = None,
-    id_column: options.IdColumn = None,
-    exclude: options.Exclude = None,
+    preparation: options.Preparation,
+    reading: options.Reading,
 ) -> None:
     """Measure attractors, or any gene lists, in another cohort.
 
@@ -43,14 +39,14 @@ def run(
     from omicport.writers.tables import show_or_write
 
     source = saved_file(signatures)
-    check_table_output(out, [source, table, probes])
-    wanted = read_signatures(source, top)
+    check_table_output(out, [source, table, preparation.probes])
+    wanted, notes = read_signatures(source, top)
+    say(*notes)
     genes = [gene for names in wanted.values() for gene in names]
-    reading = options.reading(samples_in, select, id_column, exclude)
-    # A gap matters only in a gene that is used.
-    expression = read_expression(table, reading, take_logs, impute, probes, genes, keep_gaps=True)
+    prepared = read_expression(table, reading.arguments, genes, **preparation.arguments, only_genes=True)
+    say(*prepared.notes)
     with about(table):
-        projection = metafeatures.project(expression, wanted)
+        projection = metafeatures.project(prepared.values, wanted)
 
     coverage = projection.coverage
     partial = coverage[coverage["found"] < coverage["genes"]].sort_values("found", kind="stable")

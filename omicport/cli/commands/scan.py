@@ -9,15 +9,16 @@ from typer import Option
 
 import metafeatures
 from omicport.cli import options
-from omicport.cli.messages import GENES_IN_A_LINE, about, progress_bar, say, say_rows
+from omicport.cli.messages import GENES_IN_A_LINE, progress_bar, say, say_rows
 from omicport.cli.options import option, output
-from omicport_core.errors import InputError, counted
+from omicport_core.errors import InputError, about, counted
 
 _ALPHA = 5.0
 
 
 def run(
     table: options.Table,
+    *,
     out: Annotated[
         list[Path] | None,
         output("NAME.scan to save it, NAME.html for a report, NAME.csv, or a folder for all three. Repeatable.", "OUT"),
@@ -28,13 +29,8 @@ def run(
         Path | None, option("FILE", "Find amplicons instead, by this table of gene, chromosome and start.")
     ] = None,
     top: Annotated[int, option("N", "The genes to list for each attractor.", min=1)] = 10,
-    take_logs: options.TakeLogs = False,
-    impute: options.Impute = None,
-    probes: options.Probes = None,
-    samples_in: options.SamplesIn = None,
-    select: options.Select = None,
-    id_column: options.IdColumn = None,
-    exclude: options.Exclude = None,
+    preparation: options.Preparation,
+    reading: options.Reading,
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
 ) -> None:
@@ -58,13 +54,14 @@ def run(
             "--genome sets its own α and runs on this machine. Drop --alpha, --rank-based and --scheduler."
         )
     paths = scan_outputs.paths_for(out or [], local=genome is not None)
-    check_outputs(paths, [table, probes, genome])
+    check_outputs(paths, [table, preparation.probes, genome])
     positions = None if genome is None else read_genome(genome)
 
     with workers(jobs, scheduler):
-        reading = options.reading(samples_in, select, id_column, exclude)
         genes = () if positions is None else positions.index
-        expression = read_expression(table, reading, take_logs, impute, probes, genes)
+        prepared = read_expression(table, reading.arguments, genes, **preparation.arguments, need_logs=True)
+        say(*prepared.notes)
+        expression = prepared.values
         if positions is not None:
             with about(table), progress_bar("Seeds") as progress:
                 regions = metafeatures.scan_local_attractors(expression, positions, n_jobs=-1, progress=progress)
@@ -78,8 +75,8 @@ def run(
             with about(table), progress_bar("Seeds") as progress:
                 scan = metafeatures.scan_attractors(expression, **method, n_jobs=-1, progress=progress, journal=journal)
             _summarise(scan)
-            inputs = options.given(table=table, probes=probes)
-            used = options.given(**reading, take_logs=take_logs, impute=impute, rank_based=rank_based)
+            inputs = options.given(table=table, probes=preparation.probes)
+            used = options.given(**reading.arguments, **preparation.arguments | {"probes": None}, rank_based=rank_based)
             if paths:
                 write_all(scan_outputs.writers_for(scan, paths, top, expression, inputs, used))
             else:

@@ -8,21 +8,19 @@ from typer import Argument
 import involbp
 import omicport
 from omicport.cli import options
-from omicport.cli.messages import about, say
+from omicport.cli.messages import say
 from omicport.cli.options import output
-from omicport_core.errors import counted, listed
+from omicport_core.errors import about, counted, listed
 
 
 def run(
     model: Annotated[Path, Argument(metavar="MODEL", help="A .json or .rds model, from omicport fit or from R.")],
     table: options.Table,
+    *,
     out: Annotated[Path | None, output("Write the scores here, instead of printing them.")] = None,
     partial_panel: options.PartialPanel = False,
     scale: options.Scale = None,
-    samples_in: options.SamplesIn = None,
-    select: options.Select = None,
-    id_column: options.IdColumn = None,
-    exclude: options.Exclude = None,
+    reading: options.Reading,
 ) -> None:
     """Score samples with an inv-olbp model.
 
@@ -39,10 +37,10 @@ def run(
 
     check_table_output(out, [model, table])
     fitted = omicport.load_model(model)
-    reading = options.reading(samples_in, select, id_column, exclude) | {"scale": scale, "features": fitted.order_perm}
-    abundances = read_abundances(table, reading).by_sample
+    study = read_abundances(table, reading.arguments | {"scale": scale, "features": fitted.order_perm})
+    say(study.description)
     with about(table):
-        scores = involbp.score_panel(fitted, abundances, partial_panel=partial_panel)
+        scores = involbp.score_panel(fitted, study.by_sample, partial_panel=partial_panel)
     if len(flagged := scores.index[scores["flag"] != ""]):
         say(f"Warning: {counted(len(flagged), 'score')} cannot be trusted; see the flag column: {listed(flagged)}.")
     show_or_write(scores.rename_axis("sample"), out)

@@ -4,17 +4,16 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option
-
 import involbp
 from omicport.cli import options
-from omicport.cli.messages import about, progress_bar
+from omicport.cli.messages import progress_bar, say
 from omicport.cli.options import option, output
-from omicport_core.errors import InputError
+from omicport_core.errors import InputError, about
 
 
 def run(
     table: options.Table,
+    *,
     label: options.Label,
     out: Annotated[Path | None, output("Write a report, NAME.html.", "REPORT")] = None,
     case: options.Case = None,
@@ -27,9 +26,7 @@ def run(
     shared_with: options.SharedWith = None,
     external: Annotated[Path | None, option("TABLE", "Also score this cohort with the frozen model.")] = None,
     external_labels: Annotated[Path | None, option("FILE", "Its sample sheet, if it has its own.")] = None,
-    external_scale: Annotated[options.ScaleName | None, Option(help="What that file holds.")] = None,
-    external_select: Annotated[str | None, option("NAME", "Its sheet, variable or layer.")] = None,
-    external_exclude: Annotated[list[str] | None, option("A,B", "Its samples to leave out.")] = None,
+    external_reading: options.ExternalReading,
     partial_panel: options.PartialPanel = False,
     folds: Annotated[int, option("N", "Folds of cross-validation.", min=2)] = 5,
     repeats: Annotated[int, option("N", "Times to repeat it.", min=1)] = 10,
@@ -39,10 +36,7 @@ def run(
     min_features: options.MinFeatures = None,
     eps: options.Eps = 1e-8,
     scale: options.Scale = None,
-    samples_in: options.SamplesIn = None,
-    select: options.Select = None,
-    id_column: options.IdColumn = None,
-    exclude: options.Exclude = None,
+    reading: options.Reading,
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
 ) -> None:
@@ -61,16 +55,16 @@ def run(
     from omicport.writers.outputs import check_outputs, require_suffix, text_writer, write_all
 
     hp = involbp.Hyperparameters(neighbors, min_features, eps)
-    if not external and (external_labels or external_scale or external_select or external_exclude or partial_panel):
+    if not external and (external_labels or any(vars(external_reading).values()) or partial_panel):
         raise InputError("--partial-panel and the --external-… options need a cohort in --external.")
     if out is not None:
         require_suffix(out, (".html",), "a report")
         check_outputs([out], [table, labels, features_file(features), shared_with, external, external_labels])
 
     with workers(jobs, scheduler):
-        reading = options.reading(samples_in, select, id_column, exclude) | {"scale": scale}
         labelling = Labelling(label, labels, case or (), control or (), group)
-        cohort = read_training(table, reading, labelling, features, shared_with)
+        cohort = read_training(table, reading.arguments | {"scale": scale}, labelling, features, shared_with)
+        say(*cohort.notes)
         with about(labels or table):
             groups = groups_of(cohort.facts, group)
         other = None
@@ -78,8 +72,8 @@ def run(
             with about(table):
                 model = involbp.fit_inv_olbp(cohort.abundances, cohort.classes.labels, hp=hp)
             its_labelling = replace(labelling, sheet=external_labels or labels, group=None)
-            its_reading = options.reading(None, external_select, None, external_exclude) | {"scale": external_scale}
-            other = read_external(external, its_reading, its_labelling, model, partial_panel)
+            other = read_external(external, external_reading.arguments, its_labelling, model, partial_panel)
+            say(*other.notes)
         with about(table), progress_bar("Folds") as progress:
             validation = involbp.validate(
                 cohort.abundances,
@@ -104,10 +98,9 @@ def run(
             group=None if groups is None else groups.name,
             features=features,
             shared_with=shared_with,
-            **reading,
-            external_scale=external_scale,
-            external_select=external_select,
-            external_exclude=external_exclude,
+            **reading.arguments,
+            scale=scale,
+            **vars(external_reading),
             partial_panel=partial_panel,
         )
         names = (" or ".join(cohort.classes.control), " or ".join(cohort.classes.case))
