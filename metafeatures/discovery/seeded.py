@@ -2,13 +2,14 @@
 
 import warnings
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import numpy as np
 
+from metafeatures.discovery.adaptive import ADAPTIVE_TOLERANCE, SEED_STAYS_WITHIN, SeedKeepingRule, strongest_alpha
 from metafeatures.discovery.attractor import Attractor
-from metafeatures.discovery.rule import cafr_iteration
+from metafeatures.discovery.rule import DEFAULT_SETTINGS, Settings, cafr_iteration
 from metafeatures.engine.iteration import Run
 from metafeatures.engine.workers import Workers
 from metafeatures.expression import checked_expression, checked_vector, gene_names, gene_row, sample_names
@@ -17,37 +18,82 @@ from omicport_core.labelled import Floats, Matrix
 from omicport_core.parameters import real_number
 from omicport_core.threads import thread_count
 
-_SEED_STAYS_WITHIN = 100
-
 
 def find_attractor(
     X: Any,
     seed: Any,
     *,
     alpha: float | Literal["adaptive"] | None = None,
+    max_iter: int = 100,
+    tolerance: float | None = None,
+    bins: int = 6,
+    order: int = 3,
     rank_based: bool = False,
     similarity: Literal["mi", "correlation"] = "mi",
     n_jobs: int | None = 1,
 ) -> Attractor:
-    """Follow one seed to its attractor, as cafr does.
-
-    Each gene is weighted by its mutual information with the metagene to the power ``alpha``, and the weighted mean is
-    the next metagene. A run that has not settled after 100 iterations is returned with ``converged=False``.
+    """Follow one seed to its attractor, as cafr's ``findAttractor`` does.
 
     Parameters
     ----------
-    X : array or DataFrame, genes × samples
-    seed : str, array or Series
+    X : array or DataFrame of shape (n_genes, n_samples)
+        Expression values, usually on a log scale.
+    seed : str, or array or Series of shape (n_samples,)
         A gene's name, or one value per sample. Genes without names are ``Var1`` … ``Varp``.
     alpha : float or "adaptive", optional
-        5 by default, and 10 for correlation. ``"adaptive"`` tries 5, 4, 3 and 2, and then steps of 0.1 around the
-        best: the strongest attractor that keeps the seed among its top 100 genes.
-    rank_based : bool
+        The exponent of the weights: 5 by default, and 10 for correlation. ``"adaptive"`` chooses it for the seed.
+    max_iter : int, default=100
+        A run that has not converged after this many iterations is returned with ``converged=False``.
+    tolerance : float, optional
+        A run has converged when its vector of MI moves by less than this: 1e-7 by default, and √1e-7 for
+        ``alpha="adaptive"``. It is the square root of cafr's ``epsilon``.
+    bins : int, default=6
+        The number of B-splines in the estimate of MI.
+    order : int, default=3
+        Their order (3 is quadratic), which must be less than ``bins``.
+    rank_based : bool, default=False
         Take MI between ranks. The metagene still sums the values themselves.
-    similarity : {"mi", "correlation"}
+    similarity : {"mi", "correlation"}, default="mi"
         With Pearson correlation, genes that oppose the metagene get negative weights.
-    n_jobs : int
+    n_jobs : int, default=1
         Threads to use, or -1 for all. The result is the same.
+
+    Returns
+    -------
+    Attractor
+        Each gene's signed MI with the metagene, in row order, as ``mi``; also ``metagene``, ``alpha`` and
+        ``converged``.
+
+    Raises
+    ------
+    InputError
+        If ``X`` has missing values, the seed is unknown or constant, or a setting is out of range.
+
+    Warns
+    -----
+    OmicportWarning
+        If ``alpha="adaptive"`` has no result. The run at α = 5 is then returned with ``converged=False``.
+
+    See Also
+    --------
+    scan_attractors : The attractors of all seeds.
+    metafeatures : The same iteration, with MATLAB's starts and stopping rule.
+
+    Notes
+    -----
+    Each iteration weights gene *j* by w_j = max(I(x_j, m), 0)^α, where I is the signed MI and m the metagene. The next
+    metagene is Σ w_j x_j / Σ w_j.
+
+    Adaptive α follows CASCC [2]_. It goes down from 5 in steps of 1, as far as 2, and then from the last good value in
+    steps of 0.1. Each descent ends at the first run that does not converge, lets the seed out of its top 100 genes,
+    or has a lower 10th MI than the run before.
+
+    References
+    ----------
+    .. [1] Cheng, Ou Yang and Anastassiou (2013). Biomolecular events in cancer revealed by attractor metagenes.
+       PLoS Computational Biology 9(2), e1002920.
+    .. [2] Cai and Anastassiou (2024). CASCC: a co-expression-assisted single-cell RNA-seq data clustering method.
+       Bioinformatics 40(5), btae283.
 
     Examples
     --------
@@ -62,19 +108,31 @@ def find_attractor(
     matrix = checked_expression(X)
     start = Seed.checked(seed, matrix)
     adaptive = isinstance(alpha, str) and alpha == "adaptive"
-    if adaptive and start.row is None:
-        raise InputError("alpha='adaptive' keeps the seed among the top genes, so seed must be a gene's name.")
-    finder = Finder(matrix, similarity, rank_based, n_jobs)
-    if adaptive:
-        return _strongest_around(start, finder)
-    default = 10 if similarity == "correlation" else 5
-    return finder.settle([start], [default if alpha is None else alpha])[0]
+    if tolerance is None:
+        tolerance = ADAPTIVE_TOLERANCE if adaptive else DEFAULT_SETTINGS.tolerance
+    if alpha is None:
+        alpha = 10 if similarity == "correlation" else 5
+    finder = Finder(matrix, similarity, rank_based, n_jobs, Settings.checked(max_iter, tolerance, bins, order))
+    if not adaptive:
+        return finder.settle([start], [alpha])[0]
+
+    attractor = finder.adapt(start)
+    if not attractor.converged:
+        message = (
+            f"At α = 5, the run from {attractor.seed!r} does not converge with that gene among its top "
+            f"{SEED_STAYS_WITHIN}, so adaptive α has no result. The run is returned with converged=False. "
+            "Try another seed, or a fixed alpha."
+        )
+        warnings.warn(message, OmicportWarning, stacklevel=2)
+    return attractor
 
 
 @dataclass(frozen=True)
 class Seed:
+    """Where a run starts: one value per sample, and the gene's row if it is a gene."""
+
     values: Floats
-    row: int | None  # where it is a gene
+    row: int | None
 
     @classmethod
     def checked(cls, seed: Any, matrix: Matrix) -> "Seed":
@@ -87,20 +145,43 @@ class Seed:
 class Finder:
     """A matrix, made ready once for any number of runs."""
 
-    def __init__(self, matrix: Matrix, similarity: str, rank_based: bool, n_jobs: int | None) -> None:
-        self.genes, self.samples, self.similarity = gene_names(matrix), sample_names(matrix), similarity
-        threads = thread_count(n_jobs)
-        self.workers = Workers(cafr_iteration(matrix.values, similarity, rank_based, threads), threads)
+    def __init__(
+        self,
+        matrix: Matrix,
+        similarity: str,
+        rank_based: bool,
+        n_jobs: int | None,
+        settings: Settings = DEFAULT_SETTINGS,
+    ) -> None:
+        self.genes = gene_names(matrix)
+        self.samples = sample_names(matrix)
+        self.similarity = similarity
+        self.threads = thread_count(n_jobs)
+        self.iteration = cafr_iteration(matrix.values, similarity, rank_based, self.threads, settings)
 
     def settle(self, seeds: Sequence[Seed], alphas: Sequence[object]) -> list[Attractor]:
         """The attractor of each seed at each α."""
-        padded_rows = self.workers.iteration.genes.padded_rows
-        runs = [
-            Run(number, real_number(alpha, "alpha", least=0), seed.values, np.zeros(padded_rows))
-            for number, seed in enumerate(seeds)
-            for alpha in alphas
-        ]
-        return [self._attractor(run, seeds[run.number]) for run in self.workers.finish(runs)]
+        runs = [self._start(number, seed, alpha) for number, seed in enumerate(seeds) for alpha in alphas]
+        Workers(self.iteration, self.threads).finish(runs)
+        return [self._attractor(run, seeds[run.number]) for run in runs]
+
+    def adapt(self, seed: Seed) -> Attractor:
+        """The attractor of a gene at its adaptive α. If there is none, the run at α = 5, marked as not converged."""
+        if seed.row is None:
+            raise InputError("alpha='adaptive' keeps the seed among the top genes, so seed must be a gene's name.")
+        usual = self.iteration.rule
+        rule = SeedKeepingRule(usual.tolerance, usual.most_passes, seed_row=seed.row, gene_count=len(self.genes))
+        workers = Workers(replace(self.iteration, rule=rule), self.threads)
+
+        def run_at(alpha: float) -> Attractor:
+            [run] = workers.finish([self._start(0, seed, alpha)])
+            return self._attractor(run, seed)
+
+        return strongest_alpha(run_at)
+
+    def _start(self, number: int, seed: Seed, alpha: object) -> Run:
+        profile = np.zeros(self.iteration.genes.padded_rows)
+        return Run(number, real_number(alpha, "alpha", least=0), seed.values, profile)
 
     def _attractor(self, run: Run, seed: Seed) -> Attractor:
         names = () if seed.row is None else (self.genes[seed.row],)
@@ -109,23 +190,14 @@ class Finder:
                 f"The seed {listed(names) or 'vector'} gives no attractor: it has the same value in every sample, or "
                 "no gene rises with it. Choose a seed that varies."
             )
-        mi, converged, changes = run.profile[: len(self.genes)], run.state == "converged", np.array(run.changes[1:])
         return Attractor(
-            mi, run.metagene, self.genes, self.samples, names, run.alpha, converged, changes, self.similarity
+            mi=run.profile[: len(self.genes)],
+            metagene=run.metagene,
+            genes=self.genes,
+            samples=self.samples,
+            seeds=names,
+            alpha=run.alpha,
+            converged=run.state == "converged",
+            changes=np.array(run.changes[1:]),
+            similarity=self.similarity,
         )
-
-
-def _strongest_around(seed: Seed, finder: Finder) -> Attractor:
-    def keeps_seed(attractor: Attractor) -> bool:
-        return int(np.count_nonzero(attractor.mi > attractor.mi[seed.row])) < _SEED_STAYS_WITHIN
-
-    def merit(attractor: Attractor) -> tuple[bool, float]:
-        return attractor.converged, attractor.strength
-
-    coarse = finder.settle([seed], [5, 4, 3, 2])
-    if (best := max(filter(keeps_seed, coarse), key=merit, default=None)) is None:
-        message = f"No α from 5 to 2 keeps {coarse[0].seed!r} in the top {_SEED_STAYS_WITHIN} genes, so α = 5 is used."
-        warnings.warn(message, OmicportWarning, stacklevel=3)
-        return coarse[0]
-    nearby = [tenths / 10 for tenths in range(49, 20, -1) if 0 < abs(tenths - 10 * best.alpha) < 10]
-    return max(filter(keeps_seed, [best, *finder.settle([seed], nearby)]), key=merit)

@@ -23,16 +23,6 @@ def test_a_lone_gene_dominates(two_modules):
     assert find_attractor(two_modules, "g20").dominated
 
 
-def test_adaptive_alpha_is_the_strongest_that_keeps_the_seed(leukemia):
-    seed = "38319_at"
-    best = find_attractor(leukemia, seed, alpha="adaptive")
-    assert seed in best.top_genes(100).index
-    assert_array_equal(best.mi, find_attractor(leukemia, seed, alpha=best.alpha).mi)
-    for alpha in (5, 4, 3, 2, min(best.alpha + 0.1, 5), max(best.alpha - 0.1, 2)):
-        other = find_attractor(leukemia, seed, alpha=round(alpha, 1))
-        assert other.strength <= best.strength or seed not in other.top_genes(100).index
-
-
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
