@@ -17,6 +17,8 @@ Output = TypeVar("Output")
 OMICPORT = str(Path(sys.executable).with_name("omicport"))
 _ENOUGH_SECONDS = 1.5
 _MOST_REPEATS = 30
+_FEWEST_REPEATS = 5
+_MOST_SECONDS = 15
 
 
 @dataclass(frozen=True)
@@ -41,13 +43,23 @@ class Row:
 
 
 def seconds(call: Callable[[], object]) -> float:
-    """The best of as many calls as fit in a moment, and at least one."""
+    """The best of several calls. Both sides of every ratio are timed by this.
+
+    One call says little: the first may load a kernel, and a yardstick's time can double from one call to the next.
+    """
     times = []
-    while not times or (sum(times) < _ENOUGH_SECONDS and len(times) < _MOST_REPEATS):
+    while not _enough(times):
         start = time.perf_counter()
         call()
         times.append(time.perf_counter() - start)
     return min(times)
+
+
+def _enough(times: list[float]) -> bool:
+    """At least five calls, and more of a quick one. A slow one stops after 15 seconds in all."""
+    if len(times) < _FEWEST_REPEATS:
+        return sum(times) > _MOST_SECONDS
+    return sum(times) > _ENOUGH_SECONDS or len(times) == _MOST_REPEATS
 
 
 def call_cost(call: Callable[[], object]) -> Cost:
@@ -56,8 +68,7 @@ def call_cost(call: Callable[[], object]) -> Cost:
 
 def cost_and_output(call: Callable[[], Output]) -> tuple[Cost, Output]:
     """Time a call, then trace its memory apart, since tracing slows it."""
-    if (best := seconds(call)) > _ENOUGH_SECONDS / 2 and best < 10:
-        best = min(best, seconds(call))  # the first call may have loaded a kernel
+    best = seconds(call)
     tracemalloc.start()
     output = call()
     kept, peak = tracemalloc.get_traced_memory()
