@@ -10,6 +10,7 @@ import pandas as pd
 import involbp
 import metafeatures
 from omicport import parity, read_matrix, reports, save_model
+from omicport.cli.summaries import metagene_summaries
 from omicport.writers import metagene_files
 from omicport.writers.outputs import Writer, text_writer
 from omicport.writers.tables import table_writer
@@ -62,7 +63,7 @@ def find_myoblast_metagenes() -> Part:
     scan = metafeatures.scan_attractors(expression, alpha=case["Alpha"], n_jobs=-1)
     lines = [
         f"Attractor metagenes: differentiating myoblasts, {len(expression)} genes × {expression.shape[1]} cells",
-        *(f"Metagene {line}" for line in metagene_files.summaries(result)),
+        *(f"Metagene {line}" for line in metagene_summaries(result)),
         f"A scan of every gene finds {counted(len(scan), 'attractor')}.",
     ]
     files: dict[str, Writer] = {

@@ -3,7 +3,7 @@
 import logging
 import os
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager, nullcontext
 from pathlib import Path
 
 import joblib
@@ -13,7 +13,7 @@ from threadpoolctl import threadpool_limits
 from metafeatures.engine.outcomes import Journal
 from omicport.cli.messages import say
 from omicport.extras import import_extra
-from omicport.stored.checkpoints import checkpoint
+from omicport.stored.checkpoints import CannotKeepProgress, StoredJournal, checkpoint
 from omicport.writers.outputs import folders_for
 from omicport_core.errors import InputError, counted
 
@@ -36,7 +36,8 @@ def _cluster(scheduler: str) -> Iterator[None]:
     logging.getLogger("distributed.client").setLevel(logging.CRITICAL)  # it logs, with tracebacks, what it then raises
     try:
         with distributed.Client(scheduler, timeout=_SECONDS_TO_CONNECT) as client, joblib.parallel_config("dask"):
-            if not (count := len(client.nthreads())):
+            count = len(client.nthreads())
+            if not count:
                 raise InputError(f"The scheduler at {scheduler} has no workers. Start some with `dask worker` first.")
             say(f"Running on {counted(count, 'worker')} at {scheduler}.")
             yield
@@ -52,13 +53,29 @@ def _cluster(scheduler: str) -> Iterator[None]:
 @contextmanager
 def resumable(
     command: str, table: Path, output: Path | None, expression: pd.DataFrame, options: Mapping[str, object]
-) -> Iterator[Journal]:
-    """Keep a search's progress beside its output until that is written. The output's format may change on resuming."""
-    named = Path(table.name) if output is None else output.absolute()
-    folder = named.with_name(f"{named.stem}.{command}.checkpoint")
-    with folders_for(folder), checkpoint(folder, expression, {"command": command, **options}) as journal:
-        if done := len(journal):
-            say(f"Resuming from {folder.name}, which holds {counted(done, 'finished run')}.")
-        else:
-            say(f"Progress is kept in {folder.name}: if this stops, the same command resumes it.")
+) -> Iterator[Journal | None]:
+    """Keep a search's progress beside its output until that is written. The output's format may change on resuming.
+
+    With no output the progress goes in the current folder, or is not kept if that is read-only.
+    """
+    named_after = Path(table.name) if output is None else output.absolute()
+    folder = named_after.with_name(f"{named_after.stem}.{command}.checkpoint")
+    with folders_for(folder), ExitStack() as stack:
+        journal = None
+        try:
+            journal = stack.enter_context(checkpoint(folder, expression, {"command": command, **options}))
+            _describe(journal, folder)
+        except CannotKeepProgress:
+            if output is not None:
+                raise
+            say("Progress is not kept, since this folder cannot be written to. With -o it is kept beside the output.")
         yield journal
+
+
+def _describe(journal: StoredJournal, folder: Path) -> None:
+    if journal.was_damaged:
+        say(f"Some of the progress in {folder.name} was damaged, and will be redone.")
+    if len(journal):
+        say(f"Resuming from {folder.name}, which holds {counted(len(journal), 'finished run')}.")
+    else:
+        say(f"Progress is kept in {folder.name}: if this stops, the same command resumes it.")

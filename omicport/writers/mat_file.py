@@ -1,7 +1,7 @@
 """Writing a version 5 MAT-file a column at a time.
 
-``scipy.io.savemat`` copies each matrix and encodes each cell afresh. ``GSorted`` has millions of cells and only as many
-distinct ones as there are genes, so here each name is encoded once.
+``scipy.io.savemat`` does not serve, for two reasons. Octave cuts short any name of its that is not ASCII. And it encodes
+each cell afresh, which takes minutes for the millions of cells in ``GSorted``; here each name is encoded once.
 """
 
 import struct
@@ -19,7 +19,7 @@ from omicport.writers.outputs import Writer
 LARGEST_VARIABLE = 2**31 - 2**10
 
 _HEADER = b"MATLAB 5.0 MAT-file, written by omicport".ljust(116) + bytes(8) + b"\x00\x01IM"
-_INT8, _INT32, _UINT32, _DOUBLE, _MATRIX, _UTF16 = 1, 5, 6, 9, 14, 17
+_INT8, _INT32, _UINT32, _DOUBLE, _MATRIX, _UTF16, _UTF32 = 1, 5, 6, 9, 14, 17, 18
 _CELL_CLASS, _CHAR_CLASS, _DOUBLE_CLASS = 1, 4, 6
 
 
@@ -33,6 +33,7 @@ class Variable:
     pieces: Iterable[bytes]
 
     def encoded(self, name: str = "") -> Iterator[bytes]:
+        """The variable as the file holds it. One inside a cell has no name."""
         flags = _element(_UINT32, struct.pack("<II", self.kind, 0))
         head = flags + _element(_INT32, struct.pack("<ii", *self.shape)) + _element(_INT8, name.encode())
         yield _tag(_MATRIX, len(head) + self.size) + head
@@ -42,7 +43,9 @@ class Variable:
 def doubles(matrix: NDArray[np.number], plus: int = 0) -> Variable:
     """A numeric matrix. ``plus=1`` turns positions into MATLAB's indices."""
     columns = ((column + plus).astype("<f8", copy=False).tobytes() for column in matrix.T)
-    return Variable(_DOUBLE_CLASS, matrix.shape, 8 + 8 * matrix.size, chain([_tag(_DOUBLE, 8 * matrix.size)], columns))
+    data_size = 8 * matrix.size
+    tag = _tag(_DOUBLE, data_size)
+    return Variable(_DOUBLE_CLASS, matrix.shape, len(tag) + data_size, chain([tag], columns))
 
 
 def cells(names: Sequence[str], orders: NDArray[np.integer] | None = None) -> Variable:
@@ -64,13 +67,16 @@ def mat_writer(variables: Mapping[str, Variable]) -> Writer:
 
 
 def _characters(text: str) -> Variable:
-    units = text.encode("utf-16-le", errors="replace")
-    contents = _element(_UTF16, units)
-    return Variable(_CHAR_CLASS, (1, len(units) // 2), len(contents), [contents])
+    contents = _element(_UTF16, text.encode("utf-16-le", errors="replace"))
+    if max(text, default="") > "\uffff":
+        # An emoji is two units in UTF-16, and SciPy cannot read text whose length is not its number of characters.
+        contents = _element(_UTF32, text.encode("utf-32-le", errors="replace"))
+    return Variable(_CHAR_CLASS, (1, len(text)), len(contents), [contents])
 
 
 def _element(kind: int, data: bytes) -> bytes:
-    return _tag(kind, len(data)) + data + bytes(-len(data) % 8)
+    padding = bytes(-len(data) % 8)
+    return _tag(kind, len(data)) + data + padding
 
 
 def _tag(kind: int, size: int) -> bytes:

@@ -1,17 +1,16 @@
 """The result of ``metafeatures`` as tables, or as a MAT-file with MATLAB's names."""
 
-from collections.abc import Iterator
+import warnings
 from pathlib import Path
 
 import pandas as pd
 
 from metafeatures.discovery.attractor import top_rows
 from metafeatures.matlab.result import MetafeaturesResult
-from omicport.cli.messages import GENES_IN_A_LINE, say
 from omicport.writers.mat_file import LARGEST_VARIABLE, cells, doubles, mat_writer
 from omicport.writers.outputs import TABLE_SUFFIXES, Writer, is_folder, require_suffix
 from omicport.writers.tables import table_writer
-from omicport_core.errors import InputError, counted
+from omicport_core.errors import InputError, OmicportWarning, counted
 
 _TABLES = ("M", "W", "top_genes", "runs")
 _TOP_GENES = 100
@@ -39,12 +38,6 @@ def writers_for(result: MetafeaturesResult, paths: list[Path]) -> dict[Path, Wri
 def metagenes(result: MetafeaturesResult) -> pd.DataFrame:
     """``M``, with each row named after its start."""
     return pd.DataFrame(result.M, pd.Index(result.starts, name="metafeature"), result.samples, copy=False)
-
-
-def summaries(result: MetafeaturesResult) -> Iterator[str]:
-    """A line about each metafeature."""
-    for start, weights in zip(result.starts, result.W.T, strict=True):
-        yield f"from {start}: {', '.join(result.genes[top_rows(weights, GENES_IN_A_LINE)])}"
 
 
 def _top_genes(result: MetafeaturesResult) -> pd.DataFrame:
@@ -76,5 +69,6 @@ def _mat_file(result: MetafeaturesResult, path: Path) -> Writer:
     }
     if variables["GSorted"].size > LARGEST_VARIABLE:
         del variables["GSorted"]
-        say("Warning: GSorted is left out, since a MAT-file's variables end at 2 GB. It is G(GSortedInd).")
+        message = "GSorted is left out, since a MAT-file's variables end at 2 GB. It is G(GSortedInd)."
+        warnings.warn(message, OmicportWarning, stacklevel=2)
     return mat_writer(variables)

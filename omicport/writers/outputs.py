@@ -1,17 +1,15 @@
 """Where results go: checked before the work starts, and written whole or not at all."""
 
 import os
-import signal
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryFile
 
-from omicport.cli.messages import say
-from omicport.writers.atomic import atomic_path
+from omicport.writers.atomic import atomic_path, flush_to_disk
 from omicport_core.errors import InputError
 
-Writer = Callable[[Path], object]
+Writer = Callable[[Path], object]  # writes one file, at the path that it is given
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt")
 
@@ -41,24 +39,33 @@ def check_outputs(outputs: Iterable[Path], inputs: Iterable[Path | None]) -> Non
     sources = [source for source in inputs if source and source.exists()]
     targets = set()
     for output in outputs:
-        if (target := output.resolve()) in targets:
+        target = output.resolve()
+        if target in targets:
             raise InputError(f"{output} would be written twice. Give each output a name of its own.")
         targets.add(target)
-        if target.exists() and not target.is_file():
-            raise InputError(f"{output} exists and is not an ordinary file. Give the name of a file to write.")
-        if target.exists() and (source := next(filter(target.samefile, sources), None)):
-            raise InputError(f"Writing {output} would overwrite the input {source}. Give -o another name.")
-        if target.exists() and not os.access(target, os.W_OK):
-            raise InputError(f"{output} is read-only. Remove it first, or give -o another name.")
+        if target.exists():
+            _require_replaceable(output, sources)
+        nearest_folder = next(folder for folder in target.parents if folder.exists())
         try:
-            TemporaryFile(dir=next(filter(Path.exists, target.parents))).close()
+            TemporaryFile(dir=nearest_folder).close()
         except OSError as error:
             raise InputError(f"{output} cannot be written: {error.strerror}. Give -o another folder.") from None
 
 
-def write_all(writers: Mapping[Path, Writer]) -> None:
+def _require_replaceable(output: Path, sources: Iterable[Path]) -> None:
+    target = output.resolve()
+    if not target.is_file():
+        raise InputError(f"{output} exists and is not an ordinary file. Give the name of a file to write.")
+    for source in sources:
+        if target.samefile(source):
+            raise InputError(f"Writing {output} would overwrite the input {source}. Give -o another name.")
+    if not os.access(target, os.W_OK):
+        raise InputError(f"{output} is read-only. Remove it first, or give -o another name.")
+
+
+def write_together(writers: Mapping[Path, Writer]) -> None:
     """Call each writer with a scratch path. The files take their real names only once all of them are whole."""
-    with _interruptible(), ExitStack() as pending:
+    with ExitStack() as pending:
         for path, write in writers.items():
             pending.enter_context(folders_for(path))
             scratch = pending.enter_context(atomic_path(path))
@@ -66,9 +73,7 @@ def write_all(writers: Mapping[Path, Writer]) -> None:
                 write(scratch)
             except InputError as error:  # the library's own writers name the path that they were given
                 raise InputError(str(error).replace(str(scratch), str(path))) from error
-            with scratch.open("rb+") as written:
-                os.fsync(written.fileno())  # some file systems admit only now that they are full
-    say(f"Wrote {', '.join(map(str, writers))}.")
+            flush_to_disk(scratch)
 
 
 def text_writer(text: str) -> Writer:
@@ -86,15 +91,3 @@ def folders_for(path: Path) -> Iterator[None]:
         for folder in missing:
             with suppress(OSError):
                 folder.rmdir()
-
-
-@contextmanager
-def _interruptible() -> Iterator[None]:
-    """Have Ctrl-C unwind the stack, which removes the scratch files, instead of ending the process on the spot."""
-    if abrupt := signal.getsignal(signal.SIGINT) is signal.SIG_DFL:
-        signal.signal(signal.SIGINT, signal.default_int_handler)
-    try:
-        yield
-    finally:
-        if abrupt:
-            signal.signal(signal.SIGINT, signal.SIG_DFL)

@@ -1,74 +1,81 @@
 """Writing tables as text that reads back exactly, and that a spreadsheet opens without running anything."""
 
+import csv
 import re
-import sys
 from collections.abc import Iterable, Iterator, Mapping
-from functools import lru_cache
 from pathlib import Path
+from typing import TextIO
 
 import numpy as np
 import pandas as pd
 
-from omicport.writers.outputs import Writer, text_writer, write_all
-from omicport_core.labelled import Floats
+from omicport.writers.outputs import Writer
 
 # A signed number is not a formula, and neither is a lone sign.
 _FORMULA = re.compile(r"\s*(?![+-]\d*\.?\d*$)[=+@-]")
-# Semicolons and tabs are quoted too, since a spreadsheet may split on them whatever the file is called.
-_NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')
-
-
-def show_or_write(table: pd.DataFrame, output: Path | None = None) -> None:
-    """Send a command's one table to its file, or else to standard output."""
-    if output is None:
-        sys.stdout.writelines(_lines(table, ","))
-    else:
-        write_all({output: table_writer(table)})
+# A spreadsheet may split on any of these separators whatever the file is called, and run a formula that follows one.
+# A carriage return is here since the csv module quotes one only from Python 3.13.
+_NEEDS_QUOTES = re.compile(r'[,;\t]["\s]*[=+@-]|\r')
 
 
 def table_writer(table: pd.DataFrame) -> Writer:
     """A named index is the first column. ``.tsv`` and ``.txt`` files get tabs, and others commas."""
 
     def write(path: Path) -> None:
-        with path.open("w", encoding="utf-8", errors="replace", newline="") as file:
-            file.writelines(_lines(table, "\t" if path.suffix.lower() in (".tsv", ".txt") else ","))
+        with _open_text(path) as file:
+            write_table(table, file, "\t" if path.suffix.lower() in (".tsv", ".txt") else ",")
 
     return write
 
 
 def gmt_writer(lists: Mapping[str, Iterable[str]], description: str) -> Writer:
     """Gene lists, one to a line."""
-    lines = ("\t".join(map(_text, [name, description, *genes])) + "\n" for name, genes in lists.items())
-    return text_writer("".join(lines))
+
+    def write(path: Path) -> None:
+        with _open_text(path) as file:
+            for name, genes in lists.items():
+                _write_row(file, "\t", [name, description, *genes])
+
+    return write
 
 
-def _lines(table: pd.DataFrame, separator: str) -> Iterator[str]:
-    header = [name for name in table.index.names if name] + list(table.columns)
-    yield separator.join(map(_cell, header)) + "\n"
-    rows: Iterable[Iterable[str]]
-    if set(table.dtypes) == {np.dtype(np.float64)}:
-        rows = map(_numbers, table.to_numpy())
-    else:
-        rows = (map(_cell, row.tolist()) for row in table.to_numpy(dtype=object))
-    for name, row in zip(table.index, rows, strict=True):
-        yield separator.join([_cell(name), *row] if table.index.name else row) + "\n"
+def write_table(table: pd.DataFrame, file: TextIO, separator: str = ",") -> None:
+    """Write each number as the shortest text that gives back the same bits, and a missing value as an empty cell."""
+    has_names = bool(table.index.name)
+    _write_row(file, separator, [table.index.name, *table.columns] if has_names else table.columns)
+    for name, (cells, numbers) in zip(table.index, _rows(table), strict=True):
+        _write_row(file, separator, [name, *cells] if has_names else cells, numbers)
 
 
-def _numbers(row: Floats) -> Iterable[str]:
-    """A row of a large matrix, at nearly the speed of ``repr``: the shortest text that gives back the same bits."""
-    return map(_cell if np.isnan(row).any() else repr, row.tolist())
+def _rows(table: pd.DataFrame) -> Iterator[tuple[list[object], list[float]]]:
+    """Each row as cells that need a look and numbers that do not. A large matrix is nearly all of the second kind."""
+    all_numbers = set(table.dtypes) == {np.dtype(np.float64)}
+    for row in table.to_numpy(dtype=np.float64 if all_numbers else object):
+        if all_numbers and not np.isnan(row).any():
+            yield [], row.tolist()
+        else:
+            yield row.tolist(), []
 
 
-def _cell(value: object) -> str:
-    return _text(value) if isinstance(value, str) else "" if pd.isna(value) else str(value)
+def _write_row(file: TextIO, separator: str, cells: Iterable[object], numbers: Iterable[float] = ()) -> None:
+    safe_cells = [_safe(cell) for cell in cells]
+    needs_quotes = any(isinstance(cell, str) and _NEEDS_QUOTES.search(cell) for cell in safe_cells)
+    quoting = csv.QUOTE_NONNUMERIC if needs_quotes else csv.QUOTE_MINIMAL
+    csv.writer(file, delimiter=separator, quoting=quoting, lineterminator="\n").writerow([*safe_cells, *numbers])
 
 
-@lru_cache(maxsize=2**17)
-def _text(text: str) -> str:
+def _safe(cell: object) -> object:
+    """A cell that a spreadsheet will not run.
+
+    >>> [_safe(cell) for cell in ("007", "NA", "-1", "=1+1", np.nan)]
+    ['007', 'NA', '-1', "'=1+1", '']
     """
-    >>> [_text(name) for name in ("007", "NA", "-1", "=1+1", "a,b")]
-    ['007', 'NA', '-1', "'=1+1", '"a,b"']
-    """
-    if _FORMULA.match(text):
-        text = "'" + text
-    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
+    if isinstance(cell, str):
+        return f"'{cell}" if _FORMULA.match(cell) else cell
+    if pd.isna(cell):
+        return ""
+    return cell.item() if isinstance(cell, np.number) else cell
+
+
+def _open_text(path: Path) -> TextIO:
+    return path.open("w", encoding="utf-8", errors="replace", newline="")

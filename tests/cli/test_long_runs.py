@@ -80,7 +80,7 @@ def test_a_killed_search_resumes_to_the_same_result_and_only_on_the_same_terms(s
 
 
 def test_progress_is_kept_in_the_outputs_folder_even_before_that_exists(omicport, long):
-    with patch("omicport.writers.outputs.write_all", side_effect=MemoryError):
+    with patch("omicport.cli.output.write_all", side_effect=MemoryError):
         omicport("scan", "long.csv", "-o", "results/long.csv", status=2)
     omicport("scan", "long.csv", "--alpha", 6, "-o", "results/other.csv")
     assert "Resuming" in omicport("scan", "long.csv", "-o", "results/long.csv").err

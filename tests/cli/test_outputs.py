@@ -1,6 +1,7 @@
 """What every command promises about the files that it writes."""
 
 import csv
+import errno
 import os
 import signal
 from pathlib import Path
@@ -8,11 +9,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+import scipy.io
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from omicport.writers.outputs import text_writer, write_all
-from omicport.writers.tables import show_or_write
+from omicport.cli.output import show_or_write, write_all
+from omicport.writers.outputs import text_writer
 
 COMMANDS = {
     "fit": "fit {} --label diagnosis --case cancer -o {}",
@@ -68,15 +70,39 @@ def test_a_full_disk_leaves_every_earlier_file_as_it_was(start, omicport, cohort
     assert {path: path.read_bytes() for path in Path("out").iterdir()} == before
 
 
-def test_ctrl_c_while_writing_leaves_nothing(folder):
-    previous = signal.signal(signal.SIGINT, signal.SIG_DFL)
-    writers = {Path("new/a.txt"): text_writer("a"), Path("new/b.txt"): lambda _: signal.raise_signal(signal.SIGINT)}
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP"])
+def test_a_signal_while_writing_leaves_nothing(folder, name):
+    number = getattr(signal, name, None) or pytest.skip(f"needs {name}")
+    previous = signal.signal(number, signal.SIG_DFL)
+    writers = {Path("new/a.txt"): text_writer("a"), Path("new/b.txt"): lambda _: signal.raise_signal(number)}
     try:
-        with pytest.raises(KeyboardInterrupt):
+        with pytest.raises(SystemExit) as ended:
             write_all(writers)
+        assert signal.getsignal(number) is signal.SIG_DFL
     finally:
-        signal.signal(signal.SIGINT, previous)
-    assert not list(folder.iterdir())
+        signal.signal(number, previous)
+    assert (ended.value.code, list(folder.iterdir())) == (128 + number, [])
+
+
+def test_a_scan_to_standard_output_needs_no_writable_folder(omicport, tumours, monkeypatch):
+    def read_only(path, *_, **__):
+        if not path.exists():
+            raise OSError(errno.EROFS, "Read-only file system")
+
+    expected = omicport("scan", "tumours.csv").out
+    monkeypatch.setattr(Path, "mkdir", read_only)  # permissions would not stop root
+    ending = omicport("scan", "tumours.csv")
+    assert ending.out == expected
+    assert "Progress is not kept" in ending.err
+
+
+def test_any_name_reads_back_from_a_mat_file(omicport, tumours):
+    names = ["😀", "a😀b𝛼", "TNF-α", "基因", *tumours.index[4:]]  # noqa: RUF001
+    tumours.set_axis(names).to_csv("names.csv")
+    omicport("metafeatures", "names.csv", "--seeds", "A5", "-o", "out.mat")
+    saved = scipy.io.loadmat("out.mat", simplify_cells=True)
+    assert saved["G"].tolist() == names
+    assert sorted(saved["GSorted"]) == sorted(names)
 
 
 def test_names_stay_text_in_a_spreadsheet(omicport, tumours):

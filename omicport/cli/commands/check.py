@@ -31,7 +31,8 @@ def run(
       omicport check my_run.rds --json results.json
     """
     from omicport import parity
-    from omicport.writers.outputs import check_outputs, text_writer, write_all
+    from omicport.cli.output import write_all
+    from omicport.writers.outputs import check_outputs, text_writer
 
     paths = paths or []
     if recorder:

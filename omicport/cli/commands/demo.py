@@ -21,7 +21,8 @@ def run(out: Annotated[Path, output("The folder to write to.", "DIR")] = Path("o
       omicport demo --out results
     """
     from omicport.cli import demonstration
-    from omicport.writers.outputs import check_outputs, write_all
+    from omicport.cli.output import write_all
+    from omicport.writers.outputs import check_outputs
 
     paths = [out / name for name in demonstration.FILES]
     check_outputs(paths, [])

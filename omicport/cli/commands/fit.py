@@ -37,8 +37,9 @@ def run(
       omicport fit GSE59856.txt.gz --scale log2 --label "disease state" \\
           --case "pancreatic cancer" --control healthy -o model.json
     """
+    from omicport.cli.output import write_all
     from omicport.prepare.cohorts import Labelling, features_file, read_training
-    from omicport.writers.outputs import check_outputs, require_suffix, write_all
+    from omicport.writers.outputs import check_outputs, require_suffix
 
     hp = involbp.Hyperparameters(neighbors, min_features, eps)
     require_suffix(out, (".json", ".rds"), "a model")

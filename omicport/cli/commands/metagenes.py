@@ -49,11 +49,12 @@ def run(
       omicport metafeatures tcga.csv --start robust -o out.mat
     """
     from omicport.cli.long_runs import resumable, workers
+    from omicport.cli.output import show_or_write, write_all
+    from omicport.cli.summaries import metagene_summaries
     from omicport.prepare.gene_matrix import read_expression
     from omicport.prepare.seed_genes import chosen_starts
     from omicport.writers import metagene_files
-    from omicport.writers.outputs import check_outputs, write_all
-    from omicport.writers.tables import show_or_write
+    from omicport.writers.outputs import check_outputs
 
     starts = chosen_starts(names_in(seeds) if seeds else None, start, replicates)
     paths = [] if out is None else metagene_files.paths_for(out)
@@ -88,7 +89,7 @@ def run(
                 raise InputError(f"{table}: no run gave a metafeature. Start from genes that vary between samples.")
             say_rows(
                 f"{counted(len(result.M), 'metafeature')} from {counted(len(result.runs), 'run')}:",
-                metagene_files.summaries(result),
+                metagene_summaries(result),
                 len(result.M),
             )
             if paths:

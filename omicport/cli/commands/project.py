@@ -32,11 +32,11 @@ def run(
       omicport project breast.scan ovary.tsv -o levels.csv
       omicport project shared.gmt GSE2034.txt.gz --probes GPL96.txt
     """
+    from omicport.cli.output import show_or_write
     from omicport.prepare.gene_matrix import read_expression
     from omicport.prepare.signatures import read_signatures
     from omicport.writers.outputs import check_table_output
     from omicport.writers.scan_outputs import saved_file
-    from omicport.writers.tables import show_or_write
 
     source = saved_file(signatures)
     check_table_output(out, [source, table, preparation.probes])

@@ -43,11 +43,11 @@ def run(
       omicport scan tumours.tsv --genome positions.csv -o amplicons.csv
     """
     from omicport.cli.long_runs import resumable, workers
+    from omicport.cli.output import show_or_write, write_all
     from omicport.prepare.gene_matrix import read_expression
     from omicport.readers import read_genome
     from omicport.writers import scan_outputs
-    from omicport.writers.outputs import check_outputs, write_all
-    from omicport.writers.tables import show_or_write
+    from omicport.writers.outputs import check_outputs
 
     if genome and (rank_based or scheduler or alpha != _ALPHA):
         raise InputError(

@@ -31,9 +31,9 @@ def run(
       omicport score model.json plate.xlsx
       omicport score model.rds qpcr.csv --scale ct -o scores.csv
     """
+    from omicport.cli.output import show_or_write
     from omicport.prepare.cohorts import read_abundances
     from omicport.writers.outputs import check_table_output
-    from omicport.writers.tables import show_or_write
 
     check_table_output(out, [model, table])
     fitted = omicport.load_model(model)

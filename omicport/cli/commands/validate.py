@@ -50,9 +50,10 @@ def run(
       omicport validate serum.csv --label y --group patient --external b.csv
     """
     from omicport.cli.long_runs import workers
+    from omicport.cli.output import write_all
     from omicport.prepare.cohorts import Labelling, features_file, read_external, read_training
     from omicport.prepare.groups import groups_of
-    from omicport.writers.outputs import check_outputs, require_suffix, text_writer, write_all
+    from omicport.writers.outputs import check_outputs, require_suffix, text_writer
 
     hp = involbp.Hyperparameters(neighbors, min_features, eps)
     if not external and (external_labels or any(vars(external_reading).values()) or partial_panel):
