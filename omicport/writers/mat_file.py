@@ -1,7 +1,7 @@
 """Writing a version 5 MAT-file a column at a time.
 
-``scipy.io.savemat`` does not serve, for two reasons. Octave cuts short any name of its that is not ASCII. And it encodes
-each cell afresh, which takes minutes for the millions of cells in ``GSorted``; here each name is encoded once.
+``scipy.io.savemat`` does not serve, for two reasons. Octave cuts short the names in its files that are not ASCII. And
+it encodes each cell afresh, which takes minutes for the millions in ``GSorted``; here each name is encoded once.
 """
 
 import struct
