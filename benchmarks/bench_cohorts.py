@@ -1,4 +1,4 @@
-"""Imputation, work across cohorts, the transformer and the reports, each against the plain library calls."""
+"""Work across cohorts, the transformer and the reports, each against the plain library calls."""
 
 from functools import partial
 from io import BytesIO
@@ -6,7 +6,6 @@ from io import BytesIO
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
-from scipy.spatial.distance import cdist
 
 from benchmarks.cohorts import planted_cohort, real_table
 from benchmarks.harness import Row, call_cost, seconds
@@ -18,7 +17,6 @@ from metafeatures import (
     Scan,
     collapse_probes,
     consensus,
-    knnimpute,
     mutual_information,
     project,
     scan_attractors,
@@ -32,7 +30,6 @@ def rows(quick):
     genes, samples = (2_000, 100) if quick else (17_814, 590)
     values, modules = planted_cohort(genes, samples, modules=20 if quick else 60, seed=11)
     X = pd.DataFrame(values, [f"gene{row}" for row in range(genes)], copy=False)
-    yield from _imputation(values, quick)
     yield from _probes(X.iloc[:500] if quick else X.iloc[:, :200])
     yield from _across_cohorts(X, modules, 2 if quick else 12)
     yield from _transformer(X, [X.index[module[0]] for module in modules[:3]])
@@ -48,36 +45,6 @@ def _row(job, data, ours, baseline_name, baseline_seconds, note=""):
 def _scaled_up(function, items):
     sample = items[:: max(len(items) // _SAMPLED, 1)]
     return seconds(lambda: [function(item) for item in sample]) * len(items) / len(sample)
-
-
-def _imputation(values, quick):
-    rng = np.random.default_rng(0)
-    few = np.where(rng.random(values.shape) < 1.6e-4, np.nan, values)  # as in MATLAB's example
-    many = np.where(rng.random(values.shape) < 0.3, np.nan, values)
-    many[::20] = values[::20]
-    cases = {", few NaN": few, ", 30% NaN": many}
-    if not quick:
-        cases |= {", few NaN, column-major": np.asfortranarray(few), ", few NaN, wide": few[:5_000].T}
-    for note, data in cases.items():
-        yield _row(
-            "`knnimpute`, k = 3", data, partial(knnimpute, data, 3), "`cdist` and a loop", _plain_knn(data), note
-        )
-
-
-def _plain_knn(data):
-    missing = np.isnan(data)
-    points = np.ascontiguousarray(data[~missing.any(axis=1)].T)
-
-    def fill(column):
-        distances = cdist(points[[column]], points)[0]
-        order = np.argsort(distances, kind="stable")
-        neighbours = data[missing[:, column]][:, order]
-        near = ~np.isnan(neighbours) & ((~np.isnan(neighbours)).cumsum(axis=1) <= 3)
-        weights = near / np.maximum(distances[order], 1e-300)
-        return np.nansum(weights * neighbours, axis=1) / weights.sum(axis=1)
-
-    columns = np.flatnonzero(missing.any(axis=0))
-    return seconds(lambda: [fill(column) for column in columns[:10]]) * len(columns) / len(columns[:10])
 
 
 def _probes(X):

@@ -5,6 +5,7 @@ import os
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
@@ -56,6 +57,16 @@ def test_metafeatures(octave, path):
         assert_array_equal(answer[name].ravel(), case[name], name)
     assert_allclose(answer["M"], case["M"], rtol=0, atol=ITERATED)
     assert_allclose(answer["W"].T, case["W"], rtol=0, atol=ITERATED)
+
+
+@cases("knnimpute")
+def test_knnimpute(octave, path):
+    case = json.loads(path.read_text())
+    data = pd.read_csv(path.parents[1] / case["input"], index_col=0).to_numpy()
+    options = {name: value if isinstance(value, str) else np.float64(value) for name, value in case["options"].items()}
+    pairs = "".join(f", '{name}', {name}" for name in options)
+    filled = octave(f"filled = knnimpute(data, k{pairs});", "filled", data=data, k=float(case["k"]), **options)
+    assert_allclose(filled["filled"], np.array(case["imputed"], dtype=float), rtol=0, atol=DIRECT)
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,5 @@
 function imputed = knnimpute(data, k, varargin)
-% KNNIMPUTE  Nearest-neighbour imputation as MATLAB documents it, written to be read.
+% KNNIMPUTE  Nearest-neighbour imputation by the rule in docs/parity.md, written to be read.
 %
 %   imputed = knnimpute(data, k, Name, Value, ...)
 %
@@ -17,35 +17,50 @@ function imputed = knnimpute(data, k, varargin)
   if ~iscell(extra)
     extra = repmat({extra}, ~isempty(extra));
   end
+  k = min(max(round(k), 1), columns(data) - 1);
 
   imputed = data;
   for column = find(any(isnan(data), 1))
-    [distances, neighbours] = sort(distance(points(column, :), points, options.Distance, extra{:}));
+    others = setdiff(1:columns(data), column);
+    d = distance(points(column, :), points, options.Distance, extra{:});
+    others = others(isfinite(d(others)));
+    [distances, order] = sort(d(others));
     for row = find(isnan(data(:, column)))'
-      values = data(row, neighbours)';
-      usable = ~isnan(values) & ~isnan(distances);
-      if any(usable)
-        imputed(row, column) = estimate(values(usable), distances(usable), k, options);
-      end
+      imputed(row, column) = first_estimate(data(row, others(order))', distances, min(k, numel(others)), options);
     end
   end
 end
 
-function value = estimate(values, distances, k, options)
-  near = distances <= distances(min(k, end));  % with those that tie with the last
-  values = values(near);
-  distances = distances(near);
-  if options.Median
-    value = median(values);
-    return
-  elseif ~isempty(options.Weights)
-    weights = options.Weights(min(1:numel(values), k))(:);
-  elseif distances(1) == 0
-    weights = distances == 0;
-  else
-    weights = 1 ./ distances;
+function value = first_estimate(values, distances, k, options)
+% Slide a window of k neighbours, with those that tie with its last, until it gives a value.
+  value = NaN;
+  for first = 1:(numel(values) - k + 1) * (k > 0)
+    last = find(distances == distances(first + k - 1), 1, 'last');
+    window = values(first:last);
+    present = ~isnan(window);
+    if ~any(present)
+      continue
+    elseif options.Median
+      value = median(window(present));
+    else
+      weights = by_position(distances(1:numel(window)), k, options.Weights)(present);
+      value = sum(weights .* window(present)) / sum(weights);
+    end
+    if ~isnan(value)
+      return
+    end
   end
-  value = sum(weights .* values) / sum(weights);
+end
+
+function weights = by_position(nearest, k, given)
+  if ~isempty(given)
+    sharing = numel(nearest) - k + 1;
+    weights = [given(1:k - 1)(:); repmat(given(k) / sharing, sharing, 1)];
+  elseif nearest(1) == 0
+    weights = double(nearest == 0);
+  else
+    weights = 1 ./ nearest;
+  end
 end
 
 function d = distance(one, points, name, varargin)

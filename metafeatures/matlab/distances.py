@@ -1,7 +1,8 @@
 """Distances between columns, under the names and definitions of MATLAB's ``pdist``."""
 
 from collections.abc import Callable
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -10,53 +11,88 @@ from omicport_core.errors import InputError, listed
 from omicport_core.labelled import Floats, Integers, as_floats
 from omicport_core.parameters import real_number
 
-Distances = Callable[[Integers], Floats]
-"""From each of the given columns (a row of the result) to every column. NaN where that is undefined."""
-
 _WITH_ARGUMENT = ("seuclidean", "mahalanobis", "minkowski")
 _SCIPY_NAMES = {"squaredeuclidean": "sqeuclidean", "chebychev": "chebyshev", "spearman": "correlation"}
 _NAMES = ("euclidean", *_WITH_ARGUMENT, *_SCIPY_NAMES, "cityblock", "cosine", "correlation", "hamming", "jaccard")
-_ROWS_AT_ONCE = 4
+
+FromColumns = Callable[[Integers], Floats]
+"""From each of the given columns (a row of the result) to every column. NaN where the distance is undefined."""
 
 
-def column_distances(values: Floats, rows: Integers, distance: Any, arguments: Any) -> Distances:
-    """Measure over ``rows`` only. A tuple of ``arguments`` stands for MATLAB's cell array."""
-    arguments = () if arguments is None else arguments if isinstance(arguments, tuple) else (arguments,)
+class Distances(Protocol):
+    """Distances in two steps: an estimate for every pair of columns, and the exact value for the nearest pairs."""
+
+    @property
+    def error(self) -> float:
+        """How far an estimate can be from a number that ranks its pair as the exact distance does."""
+
+    def estimate(self, columns: Integers) -> Floats:
+        """From each of ``columns`` (a row of the result) to every column."""
+
+    def exact(self, first: Integers, second: Integers, estimates: Floats) -> Floats:
+        """The distance of each pair of columns, whose estimates are given."""
+
+
+def column_distances(complete_rows: Floats, distance: Any, arguments: Any) -> Distances:
+    """The measure that ``Distance`` and ``DistArgs`` name. A tuple of ``arguments`` stands for MATLAB's cell array."""
+    if not isinstance(arguments, tuple):
+        arguments = () if arguments is None else (arguments,)
     if callable(distance):
-        return _by_function(values[rows].T, distance, arguments)
-    if (name := str(distance).lower()) not in _NAMES:
+        return _ExactAtOnce(_by_function(complete_rows.T, distance, arguments))
+    name = str(distance).lower()
+    if name not in _NAMES:
         raise InputError(f"Distance must be a function or one of {listed(_NAMES, len(_NAMES))}, not {distance!r}.")
-    if len(arguments) > (name in _WITH_ARGUMENT):
+    most_arguments = 1 if name in _WITH_ARGUMENT else 0
+    if len(arguments) > most_arguments:
         raise InputError(f"DistArgs holds one argument, for {listed(_WITH_ARGUMENT)} only. Distance is {name!r}.")
     if name == "euclidean":
-        return lambda columns: _euclidean(values, rows, columns)
-    return _by_scipy(np.ascontiguousarray(values[rows].T), name, *arguments)
+        return _Euclidean(complete_rows)
+    return _ExactAtOnce(_by_scipy(np.ascontiguousarray(complete_rows.T), name, *arguments))
 
 
-def _euclidean(values: Floats, rows: Integers, columns: Integers) -> Floats:
-    squares = np.zeros((len(columns), values.shape[1]))
-    _add_squares(values, rows, columns, squares)
-    return np.sqrt(squares, out=squares)
+@dataclass(frozen=True)
+class _ExactAtOnce:
+    from_columns: FromColumns
+    error: float = 0
+
+    def estimate(self, columns: Integers) -> Floats:
+        return self.from_columns(columns)
+
+    def exact(self, first: Integers, second: Integers, estimates: Floats) -> Floats:
+        return estimates
+
+
+class _Euclidean:
+    """A matrix product finds the near columns quickly. Its rounding would break ties, so those are measured again."""
+
+    def __init__(self, values: Floats) -> None:
+        self.values = values
+        self.half_norms = np.einsum("rc,rc->c", values, values) / 2
+        limits = np.finfo(np.float64)
+        # The textbook bound on a sum's rounding, for the product, the norms and the exact distance together.
+        self.error = float(8 * (len(values) + 2) * (limits.eps * self.half_norms.max() + limits.tiny))
+
+    def estimate(self, columns: Integers) -> Floats:
+        # |a − b|² / 2 = |b|² / 2 − a·b + |a|² / 2, and the last term does not change which b is nearest to a.
+        products = self.values[:, columns].T @ self.values
+        return np.subtract(self.half_norms, products, out=products)
+
+    def exact(self, first: Integers, second: Integers, estimates: Floats) -> Floats:
+        squares = np.zeros(len(first))
+        _add_squared_differences(self.values, first, second, squares)
+        return np.sqrt(squares)
 
 
 @kernel
-def _add_squares(values: Floats, rows: Integers, columns: Integers, squares: Floats) -> None:
-    # Squares are added in row order, as pdist adds them. A matrix product would break ties, and blur distances of 0.
-    strip = np.empty((_ROWS_AT_ONCE, values.shape[1]))
-    for first in range(0, len(rows), _ROWS_AT_ONCE):
-        for step in range(_ROWS_AT_ONCE):
-            for other in range(values.shape[1]):
-                strip[step, other] = values[rows[first + step], other] if first + step < len(rows) else 0
-        for target, column in enumerate(columns):
-            own = (strip[0, column], strip[1, column], strip[2, column], strip[3, column])
-            for other in range(values.shape[1]):
-                total = squares[target, other]
-                for step in range(_ROWS_AT_ONCE):
-                    total += (strip[step, other] - own[step]) ** 2
-                squares[target, other] = total
+def _add_squared_differences(values: Floats, first: Integers, second: Integers, squares: Floats) -> None:
+    """In row order, as pdist adds them, so that the same distances tie."""
+    for row in values:
+        for pair in range(len(squares)):
+            difference = row[np.uintp(first[pair])] - row[np.uintp(second[pair])]
+            squares[pair] += difference * difference
 
 
-def _by_function(points: Floats, function: Callable[..., Any], arguments: tuple[Any, ...]) -> Distances:
+def _by_function(points: Floats, function: Callable[..., Any], arguments: tuple[Any, ...]) -> FromColumns:
     def from_column(column: int) -> Floats:
         distances = as_floats(function(points[column], points, *arguments), "The result of Distance").ravel()
         if len(distances) != len(points) or (distances < 0).any():
@@ -66,15 +102,12 @@ def _by_function(points: Floats, function: Callable[..., Any], arguments: tuple[
     return lambda columns: np.array([from_column(column) for column in columns])
 
 
-def _by_scipy(points: Floats, name: str, argument: Any = None) -> Distances:
+def _by_scipy(points: Floats, name: str, argument: Any = None) -> FromColumns:
     from scipy.spatial.distance import cdist
     from scipy.stats import rankdata
 
-    if name == "jaccard":  # SciPy's asks only whether values are 0; MATLAB's compares them
-        zeros, size = (points == 0).astype(float), points.shape[1]
-        return lambda columns: (
-            np.rint(cdist(points[columns], points, "hamming") * size) / np.maximum(size - zeros[columns] @ zeros.T, 1)
-        )
+    if name == "jaccard":
+        return _jaccard(points)
     options: dict[str, Any] = {}
     if name == "minkowski":
         options["p"] = 2 if argument is None else real_number(argument, "DistArgs (the exponent)", least=0.01)
@@ -87,6 +120,21 @@ def _by_scipy(points: Floats, name: str, argument: Any = None) -> Distances:
     elif name == "correlation":  # rounding in its mean must not give a constant column a direction
         points = points - points[:, :1]
     return lambda columns: cdist(points[columns], points, _SCIPY_NAMES.get(name, name), **options)
+
+
+def _jaccard(points: Floats) -> FromColumns:
+    """The share of differing values, among those that are not 0 in both. SciPy's asks only which values are 0."""
+    from scipy.spatial.distance import cdist
+
+    size = points.shape[1]
+    zeros = (points == 0).astype(float)
+
+    def from_columns(columns: Integers) -> Floats:
+        differing = np.rint(cdist(points[columns], points, "hamming") * size)
+        both_zero = zeros[columns] @ zeros.T
+        return differing / np.maximum(size - both_zero, 1)
+
+    return from_columns
 
 
 def _variances(points: Floats, scales: Any) -> Floats:

@@ -13,10 +13,17 @@ DEFAULTS: dict[str, Any] = {
     "Alpha": 5, "Start": "random", "Replicates": 1, "ReturnUnique": True, "UniqueTolerance": 0.98, "Options": None,
 }  # fmt: skip
 _OPTION_DEFAULTS = {"Display": "off", "MaxIter": 100, "Tolerance": 1e-6, "Streams": None, "UseParallel": False}
+# The other fields of the structure that MATLAB's statset makes. They are empty unless set, and mean nothing here.
+_OTHER_STATSET_FIELDS = (
+    "DerivStep", "FunValCheck", "GradObj", "Jacobian", "MaxFunEvals", "OutputFcn", "Robust", "RobustWgtFun", "TolBnd",
+    "TolFun", "TolTypeFun", "TolTypeX", "TolX", "Tune", "UseSubstreams", "WgtFun",
+)  # fmt: skip
 
 
 @dataclass(frozen=True)
 class Settings:
+    """The checked options of one call."""
+
     alpha: float
     start: Any
     replicates: int
@@ -35,6 +42,13 @@ def refuse_name_value_pairs(*positional: object) -> None:
             raise InputError(f"In Python, options are passed by name. For MATLAB's {value!r}, …, write {value}=….")
 
 
+def is_empty(value: object) -> bool:
+    """Whether this is None, or like MATLAB's ``[]``, ``{}`` and ``''``. Each asks for an option's default."""
+    if isinstance(value, np.ndarray):
+        return value.size == 0
+    return value is None or (isinstance(value, str | list | tuple | Mapping) and len(value) == 0)
+
+
 def checked_settings(spelled_as_documented: dict[str, Any], spelled_otherwise: dict[str, Any]) -> Settings:
     arguments = dict(spelled_as_documented)
     advice = " MaxIter, Tolerance, Display, Streams and UseParallel go in Options={…}."
@@ -43,13 +57,9 @@ def checked_settings(spelled_as_documented: dict[str, Any], spelled_otherwise: d
             raise InputError(f"{name} is given twice, in different letter case. Keep one.")
         arguments[name] = value
 
-    given = {} if arguments["Options"] is None else arguments["Options"]
-    if not isinstance(given, Mapping):
-        raise InputError(f"Options must be a dict, such as {{'MaxIter': 200}}, not {given!r}.")
-    # As in a structure from MATLAB's statset, an empty field means the default.
-    named = in_any_case(given, _OPTION_DEFAULTS, "Options")
-    options = _OPTION_DEFAULTS | {name: value for name, value in named.items() if value is not None}
-    if (display := str(options["Display"]).lower()) not in ("off", "iter"):
+    options = _options_with_defaults(arguments["Options"])
+    display = str(options["Display"]).lower()
+    if display not in ("off", "iter"):
         raise InputError(f"Display must be 'off' or 'iter', not {options['Display']!r}.")
     unique_tolerance = real_number(arguments["UniqueTolerance"], "UniqueTolerance", 0, 1)
     return Settings(
@@ -63,6 +73,16 @@ def checked_settings(spelled_as_documented: dict[str, Any], spelled_otherwise: d
         generator=_generator(options["Streams"]),
         n_jobs=-1 if flag(options["UseParallel"], "UseParallel") else 1,
     )
+
+
+def _options_with_defaults(given: Any) -> dict[str, Any]:
+    if is_empty(given):
+        return _OPTION_DEFAULTS
+    if not isinstance(given, Mapping):
+        raise InputError(f"Options must be a dict, such as {{'MaxIter': 200}}, not {given!r}.")
+    known = {name.lower() for name in (*_OPTION_DEFAULTS, *_OTHER_STATSET_FIELDS)}
+    filled_in = {name: value for name, value in given.items() if not (is_empty(value) and str(name).lower() in known)}
+    return _OPTION_DEFAULTS | in_any_case(filled_in, _OPTION_DEFAULTS, "Options")
 
 
 def _generator(streams: Any) -> np.random.Generator:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import pandas as pd
 
 from omicport.parity.comparison import Stage, closely, exactly, in_units_of
 from omicport.parity.tolerances import CAFR_STOP, DIRECT, ITERATED
@@ -74,6 +75,20 @@ def attractor_stages(attractor: "Attractor", recorded: Fields) -> Iterator[Stage
     stage, field = ("MI", "signed_mi") if attractor.similarity == "mi" else ("correlation", "correlation")
     if attractor.converged or field in recorded:  # cafr returns nothing for an unsettled run
         yield closely(stage, field, attractor.mi, recorded.vector(field), CAFR_STOP, [attractor.genes])
+
+
+def leader_stages(attractor: "Attractor", recorded: Fields, whose: str) -> Iterator[Stage]:
+    """Against a record of the top genes alone. Genes whose MI is equal within the tolerance may come in any order."""
+    genes, mi = recorded.names("genes"), recorded.vector("mi")
+    leaders = attractor.top_genes(len(genes))
+    yield closely("MI", f"{whose} highest MI", leaders, mi, CAFR_STOP, [leaders.index])
+    by_name = pd.Series(attractor.mi, attractor.genes).reindex(genes)
+    yield closely("genes", f"{whose} MI", by_name, mi, CAFR_STOP, [genes])
+
+
+def imputed_stage(imputed: Any, recorded: Floats) -> Stage:
+    labels = getattr(imputed, "axes", ())
+    return closely("imputed values", "data", imputed, recorded, in_units_of(imputed, DIRECT), labels)
 
 
 def scan_stages(scan: "Scan", recorded: Fields) -> Iterator[Stage]:

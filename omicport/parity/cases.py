@@ -20,6 +20,7 @@ from omicport.stored.models import load_model
 from omicport_core.errors import InputError, listed
 
 _UNCORRELATED = 1e-12
+_ATTRACTOR_OPTIONS = ("alpha", "rank_based", "max_iter", "tolerance", "bins", "order")
 _TEXT_COPIES = 12  # a number as a Python string, against its characters
 
 
@@ -36,6 +37,10 @@ class Case:
     def file(self, field: str) -> Path:
         return self.path.parent.parent / self.fields.text(field)
 
+    def each(self, field: str) -> list[Fields]:
+        """The entries of a field that is a list."""
+        return [Fields(entry, f"{field}[{number}]") for number, entry in enumerate(self.fields[field])]
+
     def options(self, *names: str) -> dict[str, Any]:
         return {name: self.fields[name] for name in names if name in self.fields}
 
@@ -45,11 +50,14 @@ def read_input(path: Path) -> pd.DataFrame:
     with opened(path) as source, reading(path, "a table"):
         lines = source.read(_TEXT_COPIES).decode().splitlines()
         cells = np.loadtxt(lines, dtype=object, delimiter=",", quotechar='"', comments=None, ndmin=2)
-        return pd.DataFrame(cells[1:, 1:].astype(np.float64), index=cells[1:, 0], columns=cells[0, 1:])
+        numbers = cells[1:, 1:]
+        numbers[(numbers == "") | (numbers == "NA")] = "nan"  # as pandas and R write a missing value
+        return pd.DataFrame(numbers.astype(np.float64), index=cells[1:, 0], columns=cells[0, 1:])
 
 
 def _inv_olbp(case: Case) -> Iterator[Stage]:
-    fields, (X, labels) = case.fields, _labelled(case.table)
+    fields = case.fields
+    X, labels = _labelled(case.table)
     training = _positions(X.index, fields.names("train_rows"))
     model = involbp.fit_inv_olbp(X.iloc[training], labels.iloc[training], **case.options("hp"))
     yield from answers.order_stages(model, fields.part("model"))
@@ -57,13 +65,15 @@ def _inv_olbp(case: Case) -> Iterator[Stage]:
     yield exactly("codes", "first_row_codes", np.ravel(codes), fields.vector("first_row_codes"), [model.order_perm])
     yield from answers.head_stages(model.head, fields.part("model").part("head"))
 
-    if not list(panels := fields.part("scores")):
+    panels = fields.part("scores")
+    if not list(panels):
         raise InputError("scores is empty. It must hold the scores on at least one panel.")
     for name in panels:
         panel = panels.part(name)
         measured = X.iloc[:, _positions(X.columns, panel.names("features"))] if "features" in panel else X
         yield answers.scores_stage(involbp.score_inv_olbp(model, measured), panel.vector("score"), f"scores.{name}")
-    if (saved := case.path.with_suffix(".rds")).exists():
+    saved = case.path.with_suffix(".rds")
+    if saved.exists():
         for stage in answers.model_stages(load_model(saved), fields.part("model")):
             yield replace(stage, name="saved model")
 
@@ -86,7 +96,8 @@ def _mutual_information(case: Case) -> Iterator[Stage]:
 
 def _metafeatures(case: Case) -> Iterator[Stage]:
     X, fields = case.table, case.fields
-    if not isinstance(start := fields["start"], str):
+    start = fields["start"]
+    if not isinstance(start, str):
         start = np.zeros((len(X), len(start)))
         for weights, genes in zip(start.T, fields["start"], strict=True):
             weights[_positions(X.index, genes)] = 1
@@ -104,9 +115,27 @@ def _metafeatures(case: Case) -> Iterator[Stage]:
 
 
 def _find_attractor(case: Case, similarity: Any = "mi") -> Iterator[Stage]:
-    options = case.options("alpha", "rank_based")
+    options = case.options(*_ATTRACTOR_OPTIONS)
     attractor = metafeatures.find_attractor(case.table, case.fields.text("seed"), similarity=similarity, **options)
     yield from answers.attractor_stages(attractor, case.fields)
+
+
+def _adaptive_attractor(case: Case) -> Iterator[Stage]:
+    for run in case.each("runs"):
+        seed = run.text("seed")
+        attractor = metafeatures.find_attractor(case.table, seed, alpha="adaptive")
+        yield exactly("convergence", f"a result for {seed}", attractor.converged, "alpha" in run)
+        if attractor.converged:
+            # The recorded α was reached by subtracting 0.1, which leaves rounding behind.
+            yield closely("alpha", f"{seed}'s alpha", attractor.alpha, run.number("alpha"), DIRECT)
+            yield from answers.leader_stages(attractor, run, f"{seed}'s")
+
+
+def _knnimpute(case: Case) -> Iterator[Stage]:
+    options = case.fields["options"] if "options" in case.fields else {}
+    imputed = metafeatures.knnimpute(case.table, **case.options("k"), **(options or {}))
+    recorded = np.array(case.fields["imputed"], dtype=np.float64)  # JSON's null is a value that stays missing
+    yield answers.imputed_stage(imputed, recorded)
 
 
 def _scan(case: Case) -> Iterator[Stage]:
@@ -116,9 +145,10 @@ def _scan(case: Case) -> Iterator[Stage]:
 
 def _local_scan(case: Case) -> Iterator[Stage]:
     regions = metafeatures.scan_local_attractors(case.table, read_genome(case.file("genome")))
-    yield exactly("regions", "the number of regions", len(regions), len(case.fields["regions"]))
-    for number, (region, content) in enumerate(zip(regions, case.fields["regions"], strict=True)):
-        recorded = Fields(content, place := f"regions[{number}]")
+    recorded_regions = case.each("regions")
+    yield exactly("regions", "the number of regions", len(regions), len(recorded_regions))
+    for region, recorded in zip(regions, recorded_regions, strict=True):
+        place = recorded.place
         yield closely("MI", f"{place}.score", region.score, recorded.number("score"), CAFR_STOP)
         yield exactly("regions", f"{place}.genes", region.genes, recorded.names("genes"))
         yield exactly("regions", f"{place}.cytoband", region.cytoband, recorded.text("cytoband"))
@@ -138,9 +168,12 @@ KINDS: dict[str, Callable[[Case], Iterator[Stage]]] = {
     "metafeatures": _metafeatures,
     "find_attractor": _find_attractor,
     "correlation_attractor": lambda case: _find_attractor(case, "correlation"),
+    "attractor_settings": _find_attractor,
+    "adaptive_attractor": _adaptive_attractor,
     "scan": _scan,
     "local_scan": _local_scan,
     "collapse_probes": _collapse_probes,
+    "knnimpute": _knnimpute,
 }
 
 
@@ -151,6 +184,7 @@ def _labelled(table: pd.DataFrame) -> tuple[pd.DataFrame, pd.Series]:
 
 
 def _positions(index: pd.Index, names: list[str]) -> Any:
-    if ((positions := index.get_indexer_for(names)) < 0).any():
+    positions = index.get_indexer_for(names)
+    if (positions < 0).any():
         raise InputError(f"Its input lacks {listed([name for name in names if name not in index])}.")
     return positions

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from metafeatures import find_attractor, mutual_information
+from metafeatures import find_attractor, metafeatures, mutual_information
 from omicport.parity.tolerances import CAFR_STOP
 from omicport_core.errors import InputError, OmicportWarning
 
@@ -55,3 +55,17 @@ def test_adaptive_alpha_has_no_result_where_the_seed_is_lost():
     with pytest.warns(OmicportWarning, match="adaptive α has no result"):
         attractor = find_attractor(X, "Var1", alpha="adaptive")
     assert (attractor.alpha, attractor.converged) == (5, False)
+
+
+@pytest.mark.parametrize(
+    "options", [[], {}, np.empty((0, 0)), {"MaxIter": []}, {"Display": "", "TolFun": [], "Streams": (), "tolx": None}]
+)
+def test_empty_options_are_matlabs_defaults(two_modules, options):
+    expected = metafeatures(two_modules, Start=["g3"]).W
+    assert_array_equal(metafeatures(two_modules, Start=["g3"], Options=options).W, expected)
+
+
+@pytest.mark.parametrize("options", [{"TolFun": 1e-3}, {"MaxIters": []}])
+def test_an_option_that_would_have_no_effect_is_refused(two_modules, options):
+    with pytest.raises(InputError, match="Options has no option"):
+        metafeatures(two_modules, Options=options)

@@ -1,3 +1,5 @@
+import warnings
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -28,17 +30,47 @@ def test_published_examples():
     ("k", "options", "expected"),
     [
         (1, {}, [10, 2]),
-        (2, {}, [20 / 1.5, 3.5]),
+        (2, {}, [20 / 1.5, 2]),
+        (2.5, {}, [25, 3.5]),
+        (0, {}, [10, 2]),
+        (2, {"Weights": [], "DistArgs": [], "Distance": ""}, [20 / 1.5, 2]),
+        (3, {"Weights": [2, 1, 1]}, [25, 3.5]),
         (3, {}, [25, 3.5]),
         (10**30, {}, [25, 3.5]),
-        (2, {"Weights": [1, 3]}, [17.5, 32 / 7]),
+        (2, {"Weights": [1, 3]}, [17.5, 2]),
         (3, {"median": True}, [30, 4]),
-        (2, {"DISTANCE": "SquaredEuclidean"}, [12, 3]),
+        (2, {"DISTANCE": "SquaredEuclidean"}, [12, 2]),
         (1, {"Distance": lambda one, every, sign: 5 + sign * every[:, 0], "DistArgs": (-1,)}, [40, 4]),
     ],
 )
 def test_neighbours_and_their_weights(k, options, expected):
     assert_allclose(knnimpute(LINE, k, **options)[1:, 0], expected, rtol=0, atol=DIRECT)
+
+
+def test_a_window_that_slides_keeps_the_weights_of_the_nearest_columns():
+    data = [[0, 1, 2, 4, -4], [nan, nan, nan, 10, 40]]
+    # The window is the columns at 2, 4 and 4, and its weights are 1/1, 1/2 and 1/4.
+    assert knnimpute(data, 2)[1, 0] == pytest.approx((10 / 2 + 40 / 4) / (1 / 2 + 1 / 4), abs=DIRECT)
+
+
+def test_weights_are_ignored_for_a_median():
+    with pytest.warns(OmicportWarning, match="Weights do not apply to a median"):
+        assert_array_equal(knnimpute(LINE, 3, Weights=[9, 1, 1], Median=True), knnimpute(LINE, 3, Median=True))
+
+
+@pytest.mark.parametrize("offset", [0, 1e9])
+@pytest.mark.parametrize("k", [1, 4])
+def test_the_quick_euclidean_search_finds_the_same_neighbours_and_ties(k, offset):
+    rng = np.random.default_rng(1)
+    data = rng.integers(4, size=(30, 150)) / 10 + offset
+    data[4:][rng.random((26, 150)) < np.linspace(0, 0.98, 26)[:, None]] = nan
+    data[4:, 0] = nan
+
+    def plainly(one, every):
+        return np.sqrt(sum((column - value) ** 2 for value, column in zip(one, every.T, strict=True)))
+
+    with warnings.catch_warnings(action="ignore", category=OmicportWarning):
+        assert_array_equal(knnimpute(data, k), knnimpute(data, k, Distance=plainly))
 
 
 def test_columns_at_distance_zero_share_all_the_weight():
@@ -57,11 +89,12 @@ def test_a_value_that_no_neighbour_has_stays_missing():
 
 
 def test_many_columns_are_filled_as_a_few_are():
-    data = gappy((11, 700))
+    data = gappy((8, 1100))
     filled = knnimpute(data)
     for row, column in np.argwhere(np.isnan(data)):
         distances = np.sqrt(((data[:5] - data[:5, [column]]) ** 2).sum(axis=0)) + 0 * data[row]
-        assert abs(filled[row, column] - data[row, distances == np.nanmin(distances)].mean()) < DIRECT
+        nearest = data[row, distances == np.nanmin(distances)]
+        assert nearest.min() - DIRECT <= filled[row, column] <= nearest.max() + DIRECT
 
 
 @pytest.mark.parametrize(
@@ -85,12 +118,11 @@ def test_any_form_gives_the_same_values_and_is_left_alone(form):
     [
         ([[nan, 1, 1], [nan, 2, 2], [1, nan, 3]], {}, "Every row.*column 0 lacks 2 of 3"),
         ([[1, 2], [nan, np.inf]], {}, "1 value is infinite"),
-        (LINE, {"k": 0}, "k must be"),
+        (LINE, {"k": "3"}, "k must be"),
         (LINE, {"neighbors": 2}, "no option 'neighbors'"),
         (LINE, {"Median": True, "median": False}, "twice"),
         (LINE, {"Weights": [1, 2]}, "1 finite number"),
         (LINE, {"Weights": [-1]}, "none negative"),
-        (LINE, {"Weights": [1], "Median": True}, "median"),
         (LINE, {"Distance": "manhattan"}, "cityblock"),
         (LINE, {"DistArgs": 3}, "minkowski"),
         (LINE, {"Distance": "seuclidean", "DistArgs": [1, 2]}, "1 rows without NaN"),
