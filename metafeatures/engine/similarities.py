@@ -3,17 +3,19 @@
 import numpy as np
 
 from metafeatures.engine.iteration import Run, metagenes_of
+from metafeatures.genes import Genes, genes_of
 from metafeatures.information.mutual import SplineInformation
 from metafeatures.information.splines import checked_splines
 from metafeatures.simd.blocks import Blocks
+from metafeatures.sparse.rows import SparseRows, ranks_from_zero
 from omicport_core.compiled import brief_kernel
-from omicport_core.labelled import Floats
+from omicport_core.labelled import Floats, Sparse, is_sparse
 
 
 class Information:
     """Signed, normalised MI."""
 
-    def __init__(self, genes: Blocks, threads: int = 1, bins: int = 6, order: int = 3) -> None:
+    def __init__(self, genes: Genes, threads: int = 1, bins: int = 6, order: int = 3) -> None:
         self.information = SplineInformation(genes, checked_splines(bins, order), threads)
 
     def __call__(self, runs: list[Run], threads: int) -> Floats:
@@ -23,8 +25,12 @@ class Information:
 class RankInformation(Information):
     """MI between the average ranks of each gene and of the metagene."""
 
-    def __init__(self, expression: Floats, threads: int) -> None:
-        super().__init__(Blocks.of(expression, threads, _ranks), threads)
+    def __init__(self, expression: Floats | Sparse, threads: int, bins: int = 6, order: int = 3) -> None:
+        if is_sparse(expression):
+            ranked = genes_of(ranks_from_zero(expression))
+        else:
+            ranked = Blocks.of(expression, threads, _ranks)
+        super().__init__(ranked, threads, bins, order)
 
     def __call__(self, runs: list[Run], threads: int) -> Floats:
         return self.information(_ranks(metagenes_of(runs)), threads)
@@ -33,11 +39,17 @@ class RankInformation(Information):
 class Correlation:
     """Pearson's r, and 0 for a constant gene."""
 
-    def __init__(self, expression: Floats, threads: int) -> None:
-        self.genes = Blocks.of(expression, threads, standardised)
+    def __init__(self, expression: Floats | Sparse, threads: int) -> None:
+        self.genes: Genes
+        if is_sparse(expression):  # centring would fill it
+            self.genes = SparseRows(expression)
+            self.scales = self.genes.inverse_norms()
+        else:
+            self.genes = Blocks.of(expression, threads, standardised)
+            self.scales = np.ones(self.genes.padded_rows)
 
     def __call__(self, runs: list[Run], threads: int) -> Floats:
-        return np.array([(vector @ self.genes.values).ravel() for vector in standardised(metagenes_of(runs))])
+        return self.genes.products(standardised(metagenes_of(runs)), threads) * self.scales
 
 
 def standardised(vectors: Floats) -> Floats:

@@ -5,11 +5,15 @@ is summed as truncated powers, which are computed once for all the targets and s
 are grouped by knot interval, where only ``order`` of its splines are non-zero and they add up to 1.
 """
 
+from functools import partial
 from typing import Any
 
-from metafeatures.information.marginals import Marginals, entropy_term
+import numpy as np
+
+from metafeatures.information.marginals import Marginals, describe, entropy_term, unfilled_marginals
 from metafeatures.information.splines import USUAL, Splines, spline_from_powers, truncated_power
-from metafeatures.information.targets import TILE, Targets
+from metafeatures.information.targets import TILE, Targets, as_targets
+from metafeatures.simd.blocks import Blocks
 from metafeatures.simd.lanes import (
     REGISTER,
     WIDTH,
@@ -23,8 +27,30 @@ from metafeatures.simd.lanes import (
 )
 from omicport_core.compiled import CACHE_LINE, inlined, kernel, prefetch
 from omicport_core.labelled import Floats
+from omicport_core.threads import map_ranges
 
 _FETCHED_AT_ONCE = 8 * WIDTH
+
+
+class BlockSums:
+    """The sums over samples that MI needs, for dense genes."""
+
+    most_targets = 2**31  # in one sweep
+
+    def __init__(self, genes: Blocks, splines: Splines, threads: int) -> None:
+        self.genes, self.splines = genes, splines
+        self.marginals = unfilled_marginals(len(genes.values))
+        fill_range = partial(describe, genes.values, splines, self.marginals, np.empty((0, 0, 0, WIDTH)))
+        map_ranges(fill_range, len(genes.values), 12 * splines.bins * genes.samples, threads)
+
+    def arrange(self, vectors: Floats) -> Targets:
+        return as_targets(vectors, self.splines)
+
+    def sweep(self, targets: Targets, mi: Floats, threads: int) -> None:
+        """Fill ``mi``, which is target × block × lane."""
+        fill_range = partial(information, self.genes.values, self.marginals, targets, self.splines, mi)
+        cost = 2 * self.splines.bins * self.genes.samples * (len(mi) + 2)
+        map_ranges(fill_range, len(self.genes.values), cost, threads)
 
 
 @kernel
@@ -32,7 +58,7 @@ def information(
     blocks: Floats, genes: Marginals, targets: Targets, splines: Splines, mi: Floats, first: int, last: int
 ) -> None:
     """Fill ``mi`` (target × block × lane) with signed MI over the larger self-information, for a range of blocks."""
-    (count, bins), shape = targets.probabilities.shape, (splines.bins, splines.order)
+    count, bins = targets.probabilities.shape
     # One block's sums leave 512-bit units waiting for their own results. Two take more cache, which few targets do
     # not repay. Each gene's arithmetic is the same either way.
     abreast = 2 if REGISTER == 8 and count >= 4 else 1
@@ -43,14 +69,26 @@ def information(
         for target in range(count):
             for block in range(start, min(start + abreast, last)):
                 table = (target * abreast + block - start) * (bins + 2) * bins
-                if shape == USUAL:
-                    bits, covariance = _from_sums(sums, table, targets.probabilities, target, splines, USUAL)
-                else:
-                    bits, covariance = _from_sums(sums, table, targets.probabilities, target, splines, shape)
-                bits += load(genes.entropy, (block,)) + targets.entropy[target]
-                ceiling = maximum(load(genes.self_information, (block,)), targets.self_information[target])
-                size = maximum(bits, 0.0) / ceiling
-                store(mi, (target, block), if_less(covariance, 0.0, 0.0 - size, size))
+                store(mi, (target, block), signed_information(sums, table, genes, block, targets, target, splines))
+
+
+@inlined
+def signed_information(
+    sums: Floats, table: int, genes: Marginals, block: int, targets: Any, target: int, splines: Splines
+) -> Any:
+    """The MI of a block of genes with a target, from ``sums[table:]``, which is the target's spline × the gene's power.
+
+    ``targets`` has the ``probabilities``, ``entropy`` and ``self_information`` of :class:`Targets`.
+    """
+    shape = (splines.bins, splines.order)
+    if shape == USUAL:
+        bits, covariance = _from_sums(sums, table, targets.probabilities, target, splines, USUAL)
+    else:
+        bits, covariance = _from_sums(sums, table, targets.probabilities, target, splines, shape)
+    bits += load(genes.entropy, (block,)) + targets.entropy[target]
+    ceiling = maximum(load(genes.self_information, (block,)), targets.self_information[target])
+    size = maximum(bits, 0.0) / ceiling
+    return if_less(covariance, 0.0, 0.0 - size, size)
 
 
 @inlined

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numba.extending import register_jitable
 
-from metafeatures.information.splines import Splines, spline_from_powers, truncated_power
+from metafeatures.information.splines import Splines, evaluate_splines
 from metafeatures.simd.lanes import (
     fill,
     if_less,
@@ -56,38 +56,54 @@ def entropy_term(probability: Any) -> Any:
 @kernel
 def describe(blocks: Floats, splines: Splines, out: Marginals, weights: Floats, first: int, last: int) -> None:
     """Fill ``out`` for a range of blocks. ``weights`` receives each sample's splines, if it has room for them."""
-    bins, order, knots, degrees, coefficients, _ = splines
+    bins, order = splines.bins, splines.order
     samples = blocks.shape[1]
-    powers, values, table = zeros(bins), zeros(bins), zeros(bins * order)
+    powers, values, band = zeros(bins), zeros(bins), zeros(bins * order)
     for block in range(first, last):
         low = high = load(blocks, (block, 0))
         for sample in range(samples):
             low, high = minimum(low, load(blocks, (block, sample))), maximum(high, load(blocks, (block, sample)))
         span = if_less(low, high, high - low, 1.0)
 
-        table[:] = 0  # the band of the vector's joint table with itself, on and below the diagonal
+        band[:] = 0
         for sample in range(samples):
-            z = (load(blocks, (block, sample)) - low) / span
-            for power in range(bins):
-                store(powers, (power,), truncated_power(z, knots[power], degrees[power]))
-            for spline in range(bins):
-                value = spline_from_powers(coefficients, bins, order, spline, powers, 0)
-                store(values, (spline,), value)
-                if len(weights):
-                    store(weights, (block, sample, spline), value)
-                for lag in range(min(order, spline + 1)):
-                    cell = spline * order + lag
-                    store(table, (cell,), load(table, (cell,)) + value * load(values, (spline - lag,)))
+            evaluate_splines((load(blocks, (block, sample)) - low) / span, splines, (bins, order), powers, values)
+            add_to_band(values, 1.0, (bins, order), band)
+            if len(weights):
+                for spline in range(bins):
+                    store(weights, (block, sample, spline), load(values, (spline,)))
+        describe_from_band(band, samples, low, high, (bins, order), out, block)
 
-        entropy = joint_entropy = fill(0.0)
-        for spline in range(bins):
-            marginal = fill(0.0)
-            for other in range(max(spline - order + 1, 0), min(spline + order, bins)):
-                probability = load(table, (max(spline, other) * order + abs(spline - other),)) / samples
-                marginal += probability
-                joint_entropy -= entropy_term(probability)
-            entropy -= entropy_term(marginal)
-        store(out.low, (block,), low)
-        store(out.span, (block,), span)
-        store(out.entropy, (block,), entropy)
-        store(out.self_information, (block,), if_less(low, high, 2.0 * entropy - joint_entropy, np.inf))
+
+@inlined
+def add_to_band(values: Floats, count: Any, shape: tuple[int, int], band: Floats) -> None:
+    """Add ``count`` samples with these splines to the band of a vector's joint table with itself.
+
+    The band holds the cells on and below the diagonal, as spline × lag.
+    """
+    bins, order = shape
+    for spline in range(bins):
+        value = load(values, (spline,)) * count
+        for lag in range(min(order, spline + 1)):
+            cell = spline * order + lag
+            store(band, (cell,), load(band, (cell,)) + value * load(values, (spline - lag,)))
+
+
+@inlined
+def describe_from_band(
+    band: Floats, samples: int, low: Any, high: Any, shape: tuple[int, int], out: Marginals, block: int
+) -> None:
+    """Fill one block of ``out``, from the band summed over all the samples."""
+    bins, order = shape
+    entropy = joint_entropy = fill(0.0)
+    for spline in range(bins):
+        marginal = fill(0.0)
+        for other in range(max(spline - order + 1, 0), min(spline + order, bins)):
+            probability = load(band, (max(spline, other) * order + abs(spline - other),)) / samples
+            marginal += probability
+            joint_entropy -= entropy_term(probability)
+        entropy -= entropy_term(marginal)
+    store(out.low, (block,), low)
+    store(out.span, (block,), if_less(low, high, high - low, 1.0))
+    store(out.entropy, (block,), entropy)
+    store(out.self_information, (block,), if_less(low, high, 2.0 * entropy - joint_entropy, np.inf))

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from metafeatures.simd.lanes import fill, if_less, load, maximum
+from metafeatures.simd.lanes import fill, if_less, load, maximum, store
 from omicport_core.compiled import inlined
 from omicport_core.errors import InputError
 from omicport_core.labelled import Floats, Integers
@@ -74,3 +74,13 @@ def spline_from_powers(coefficients: Floats, bins: int, order: int, spline: int,
     for power in range(spline, min(spline + order + 1, bins)):
         value += coefficients[spline, power] * load(powers, (first + power,))
     return value
+
+
+@inlined
+def evaluate_splines(z: Any, splines: Splines, shape: tuple[int, int], powers: Floats, values: Floats) -> None:
+    """Fill ``powers`` with the truncated powers of ``z``, and ``values`` with its splines."""
+    bins, order = shape
+    for power in range(bins):
+        store(powers, (power,), truncated_power(z, splines.knots[power], min(power, order - 1)))
+    for spline in range(bins):
+        store(values, (spline,), spline_from_powers(splines.coefficients, bins, order, spline, powers, 0))

@@ -45,8 +45,20 @@ class Blocks:
     def padded_rows(self) -> int:
         return len(self.values) * WIDTH
 
+    @property
+    def samples(self) -> int:
+        return self.values.shape[1]
+
+    @property
+    def work(self) -> int:
+        return self.values.size
+
     def row(self, row: int) -> Floats:
         return self.values[row // WIDTH, :, row % WIDTH].copy()
+
+    def products(self, vectors: Floats, threads: int = 1) -> Floats:
+        """``vectors @ matrix.T``, for vectors that sum to 0, with a column per padded row."""
+        return np.array([(vector @ self.values).ravel() for vector in vectors])
 
     def weighted_sums(self, weights: Floats, threads: int = 1) -> Floats:
         """``weights @ matrix``, for weights on the padded rows.

@@ -18,6 +18,7 @@ from numba.extending import intrinsic, models, overload, register_jitable, regis
 from omicport_core.labelled import Floats
 
 WIDTH = 16
+HALF = 8  # the lanes of ``load_half``
 
 _intrinsic: Any = intrinsic  # its stubs count the typing context as an argument of the result
 
@@ -29,36 +30,52 @@ _FUSE = ("contract",)  # a product may fuse with a sum; nothing is reordered
 
 
 class _LanesType(types.Type):
-    pass
+    def __init__(self, count: int) -> None:
+        super().__init__(f"lanes{count}")
+        self.count = count
+
+    @property
+    def vector(self) -> Any:
+        return ir.VectorType(ir.DoubleType(), self.count)
 
 
-_LANES = _LanesType("lanes")
-register_model(_LanesType)(lambda manager, kind: models.PrimitiveModel(manager, kind, _DOUBLES))
+_LANES, _HALF_LANES = _LanesType(WIDTH), _LanesType(HALF)
+register_model(_LanesType)(lambda manager, kind: models.PrimitiveModel(manager, kind, kind.vector))
 
 
-def _operation(emit: Callable[..., Any], result: types.Type = _LANES) -> Any:
+def _lanes_among(operands: Any) -> Any:
+    """The type of the first operand that has lanes, or None."""
+    return next((kind for kind in operands if isinstance(kind, _LanesType)), None)
+
+
+def _operation(emit: Callable[..., Any], result: types.Type | None = None) -> Any:
     """Turn ``emit(builder, *vectors)`` into a function for kernels. A scalar fills every lane; a tuple is spread."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        lanes = _lanes_among(signature.args[0]) or _LANES
         vectors = []
         for value, kind in zip(cgutils.unpack_tuple(builder, arguments[0]), signature.args[0], strict=True):
             if isinstance(kind, types.UniTuple):
                 vectors += cgutils.unpack_tuple(builder, value)
                 continue
-            if kind != _LANES:
+            if kind != lanes:
                 number = context.cast(builder, value, kind, types.float64)
-                first = builder.insert_element(_DOUBLES(None), number, _INT32(0))
-                value = builder.shuffle_vector(first, first, ir.VectorType(_INT32, WIDTH)(None))
+                first = builder.insert_element(lanes.vector(None), number, _INT32(0))
+                value = builder.shuffle_vector(first, first, ir.VectorType(_INT32, lanes.count)(None))
             vectors.append(value)
         return emit(builder, *vectors)
 
-    return intrinsic(lambda _, *operands: (result(types.StarArgTuple.from_types(operands)), generate))
+    def typed(_: Any, *operands: Any) -> Any:
+        returned = result or _lanes_among(operands) or _LANES
+        return returned(types.StarArgTuple.from_types(operands)), generate
+
+    return intrinsic(typed)
 
 
 def _define(operators: tuple[Any, Any], instruction: str) -> None:
     apply = _operation(lambda builder, left, right: getattr(builder, instruction)(left, right, flags=_FUSE))
     for symbol in operators:
-        overload(symbol)(lambda a, b: (lambda a, b: apply(a, b)) if _LANES in (a, b) else None)
+        overload(symbol)(lambda a, b: (lambda a, b: apply(a, b)) if _lanes_among((a, b)) else None)
 
 
 _define((operator.add, operator.iadd), "fadd")
@@ -144,7 +161,7 @@ def zeros(rows: int) -> Floats:
     return room[start : start + rows * WIDTH].reshape(rows, WIDTH)
 
 
-def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+def _address(context: Any, builder: Any, signature: Any, arguments: Any, lanes: _LanesType) -> Any:
     array = context.make_array(signature.args[0])(context, builder, arguments[0])
     position = context.cast(
         builder, arguments[1], signature.args[1], types.UniTuple(types.intp, signature.args[0].ndim - 1)
@@ -154,21 +171,24 @@ def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         cgutils.unpack_tuple(builder, position), cgutils.unpack_tuple(builder, array.shape), strict=False
     ):
         offset = builder.add(builder.mul(offset, size), index)
-    return builder.gep(builder.bitcast(array.data, _DOUBLES.as_pointer()), [offset])
+    return builder.gep(builder.bitcast(array.data, lanes.vector.as_pointer()), [offset])
 
 
 def _holds_lanes(array: Any) -> bool:
     return array.dtype == types.float64 and array.layout == "C"
 
 
-@_intrinsic
-def load(_: Any, array: Any, position: Any) -> Any:
-    """``array[*position, :]``, for a C-contiguous array whose last axis has ``WIDTH`` entries."""
-
+def _loader(lanes: _LanesType) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.load(_address(context, builder, signature, arguments), align=8)
+        return builder.load(_address(context, builder, signature, arguments, lanes), align=8)
 
-    return (_LANES(array, position), generate) if _holds_lanes(array) else None
+    return intrinsic(lambda _, array, position: (lanes(array, position), generate) if _holds_lanes(array) else None)
+
+
+#: ``load(array, position)`` is ``array[*position, :]``, for a C-contiguous array whose last axis has ``WIDTH`` entries.
+load = _loader(_LANES)
+#: The same for a last axis of ``HALF`` entries. The result can be added, multiplied and stored.
+load_half = _loader(_HALF_LANES)
 
 
 @_intrinsic
@@ -176,6 +196,6 @@ def store(_: Any, array: Any, position: Any, value: Any) -> Any:
     """``array[*position, :] = value``, for the same kind of array."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        builder.store(arguments[2], _address(context, builder, signature, arguments), align=8)
+        builder.store(arguments[2], _address(context, builder, signature, arguments, value), align=8)
 
     return (types.void(array, position, value), generate) if _holds_lanes(array) else None
