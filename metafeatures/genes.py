@@ -25,4 +25,4 @@ def genes_of(values: Floats | Sparse, threads: int = 1) -> Genes:
 def _is_mostly_zeros(values: Floats) -> bool:
     """Whether sparse passes would take under half the time, judging by evenly spaced rows."""
     inspected = values[:: -(-len(values) // _ROWS_INSPECTED)]
-    return 2 * work_of_sparse_pass(len(inspected), np.count_nonzero(inspected)) < inspected.size
+    return 2 * work_of_sparse_pass(len(inspected), int(np.count_nonzero(inspected))) < inspected.size

@@ -12,7 +12,7 @@ from metafeatures.information.mutual import SplineInformation
 from metafeatures.information.splines import checked_splines
 from metafeatures.simd.blocks import Blocks
 from omicport_core.errors import InputError, listed
-from omicport_core.labelled import Floats, Matrix, aligned, as_text, is_labelled
+from omicport_core.labelled import Floats, Matrix, aligned, as_matrix, as_text, is_labelled
 from omicport_core.memory import require_memory
 from omicport_core.parameters import real_number
 
@@ -49,7 +49,7 @@ def collapse_probes(
     if method not in ("corr", "mi"):
         raise InputError(f"method must be 'corr' or 'mi', not {method!r}.")
     threshold = real_number(threshold, "threshold", -1, 1)
-    matrix = checked_expression(X)
+    matrix = checked_expression(as_matrix(X, "X"))
     gene_of_probe = _gene_of_probe(genes, matrix)
     codes, names = pd.factorize(gene_of_probe.where(gene_of_probe != ""), sort=True)
     probes = np.argsort(codes, kind="stable")[np.count_nonzero(codes < 0) :]

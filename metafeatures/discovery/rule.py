@@ -6,10 +6,10 @@ import numpy as np
 
 from metafeatures.engine.iteration import Iteration, Run, replace
 from metafeatures.engine.similarities import Correlation, Information, RankInformation
+from metafeatures.genes import genes_of
 from metafeatures.information.splines import checked_splines
-from metafeatures.simd.blocks import Blocks
 from omicport_core.errors import InputError
-from omicport_core.labelled import Floats
+from omicport_core.labelled import Floats, Sparse
 from omicport_core.parameters import flag, real_number, whole_number
 
 
@@ -54,16 +54,16 @@ class CafrRule:
 
 
 def cafr_iteration(
-    expression: Floats, similarity: str, rank_based: bool, threads: int, settings: Settings = DEFAULT_SETTINGS
+    expression: Floats | Sparse, similarity: str, rank_based: bool, threads: int, settings: Settings = DEFAULT_SETTINGS
 ) -> Iteration:
     if similarity not in ("mi", "correlation"):
         raise InputError(f"similarity must be 'mi' or 'correlation', not {similarity!r}.")
     if flag(rank_based, "rank_based") and similarity == "correlation":
         raise InputError("rank_based applies to mutual information only. Drop it, or use similarity='mi'.")
-    genes = Blocks.of(expression, threads)
+    genes = genes_of(expression, threads)
     rule = CafrRule(settings.tolerance, settings.most_passes)
     if similarity == "correlation":
         return Iteration(genes, Correlation(expression, threads), rule, signed=True)
     if rank_based:
-        return Iteration(genes, RankInformation(expression, threads), rule)
+        return Iteration(genes, RankInformation(expression, threads, settings.bins, settings.order), rule)
     return Iteration(genes, Information(genes, threads, settings.bins, settings.order), rule)

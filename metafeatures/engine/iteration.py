@@ -5,7 +5,7 @@ from typing import Literal, Protocol
 
 import numpy as np
 
-from metafeatures.simd.blocks import Blocks
+from metafeatures.genes import Genes
 from metafeatures.simd.lanes import WIDTH, fill, greatest, if_less, load, maximum, store, total
 from omicport_core.compiled import brief_kernel, kernel
 from omicport_core.labelled import Floats
@@ -54,7 +54,7 @@ class StoppingRule(Protocol):
 class Iteration:
     """Genes, and what is done with them. A run's arithmetic is the same whichever runs share its passes."""
 
-    genes: Blocks
+    genes: Genes
     similarity: Similarity
     rule: StoppingRule
     signed: bool = False  # whether genes that oppose the metagene get negative weights, rather than none

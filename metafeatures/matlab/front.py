@@ -11,12 +11,12 @@ from metafeatures.engine.outcomes import Journal, Outcome
 from metafeatures.engine.search import carry_out
 from metafeatures.engine.similarities import Information
 from metafeatures.expression import checked_expression, gene_names, sample_names, with_gene_names
+from metafeatures.genes import genes_of
 from metafeatures.matlab.options import DEFAULTS, Settings, checked_settings, refuse_name_value_pairs
 from metafeatures.matlab.repetitions import Repetitions
 from metafeatures.matlab.result import MetafeaturesResult
 from metafeatures.matlab.starts import Starts, checked_starts
 from metafeatures.matlab.stopping import MatlabRule, Reading
-from metafeatures.simd.blocks import Blocks
 from omicport_core.errors import OmicportWarning, counted, listed, term
 from omicport_core.labelled import Matrix
 from omicport_core.memory import require_memory
@@ -35,6 +35,7 @@ def metafeatures(
     UniqueTolerance: float = DEFAULTS["UniqueTolerance"],
     Options: dict[str, Any] | None = DEFAULTS["Options"],
     *,
+    layer: str | None = None,
     reading: Reading = _OUR_READING,
     progress: Progress | None = None,
     journal: Journal | None = None,
@@ -47,7 +48,7 @@ def metafeatures(
 
     Parameters
     ----------
-    X : array or DataFrame, genes × samples
+    X : array, DataFrame or sparse matrix of shape (genes, samples), or AnnData
     G : sequence of str, optional
         The genes' names. A DataFrame's index serves instead; with neither they are ``Var1`` … ``Varp``.
     Alpha : float
@@ -62,6 +63,8 @@ def metafeatures(
     Options : dict, optional
         ``Display`` ("off" or "iter"), ``MaxIter`` (100), ``Tolerance`` (1e-6, on the change in W), ``Streams`` (a
         NumPy Generator or a seed) and ``UseParallel`` (use every core, or the cluster under joblib's Dask backend).
+    layer : str, optional
+        The layer of an AnnData to use in place of its ``X``.
     reading : Reading
         Another choice where MATLAB's page is silent.
     progress : callable, optional
@@ -87,14 +90,14 @@ def metafeatures(
     refuse_name_value_pairs(G, Alpha)
     arguments = (Alpha, Start, Replicates, ReturnUnique, UniqueTolerance, Options)
     settings = checked_settings(dict(zip(DEFAULTS, arguments, strict=True)), in_other_case)
-    matrix = with_gene_names(checked_expression(X), G)
+    matrix = with_gene_names(checked_expression(X, layer=layer), G)
     names, samples = gene_names(matrix), sample_names(matrix)
     _require_room(settings.replicates, matrix)
     starts = checked_starts(settings.start, settings.replicates, names, matrix.rows, settings.generator)
     _require_room(len(starts.names), matrix)
 
     threads = thread_count(settings.n_jobs)
-    genes = Blocks.of(matrix.values, threads)
+    genes = genes_of(matrix.values, threads)
     information = Information(genes, threads, reading.bins, reading.order)
     iteration = Iteration(genes, information, MatlabRule(settings.tolerance, settings.most_passes, reading))
     search = Repetitions(genes, starts, settings, reading)
@@ -117,8 +120,9 @@ def metafeatures(
 
 def _require_room(runs: int, matrix: Matrix) -> None:
     genes, samples = matrix.values.shape
+    working_copy = 0 if matrix.is_sparse else genes * samples
     require_memory(
-        8 * (runs * (genes + 2 * samples + 100) + genes * samples),
+        8 * (runs * (genes + 2 * samples + 100) + working_copy),
         f"Keeping up to {counted(runs, 'metafeature')} of {genes:,} genes",
         f"Use fewer genes or starts, or {term('scan_attractors')}, which keeps only attractors of several genes.",
     )

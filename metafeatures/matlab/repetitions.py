@@ -8,11 +8,11 @@ import numpy as np
 
 from metafeatures.engine.iteration import Run
 from metafeatures.engine.outcomes import Outcome
+from metafeatures.genes import Genes
 from metafeatures.matlab.options import Settings
 from metafeatures.matlab.starts import Starts
 from metafeatures.matlab.stopping import Reading
 from metafeatures.matlab.uniqueness import KeptMetagenes
-from metafeatures.simd.blocks import Blocks
 from omicport_core.labelled import Floats
 
 _FEW_RUNS = 32  # so few are all run to their end
@@ -26,7 +26,7 @@ class Repetitions:
     results, so the verdict does not depend on what was known while it ran.
     """
 
-    def __init__(self, genes: Blocks, starts: Starts, settings: Settings, reading: Reading) -> None:
+    def __init__(self, genes: Genes, starts: Starts, settings: Settings, reading: Reading) -> None:
         self.genes, self.starts, self.settings, self.reading = genes, starts, settings, reading
         self.total, self.drawn = len(starts.names), 0
         self.queue: deque[Run] = deque()
@@ -34,7 +34,7 @@ class Repetitions:
         self.may_join = settings.unique_tolerance is not None and self.total > _FEW_RUNS
         self.joining_correlation = max(0.999, 1 - (1 - (settings.unique_tolerance or 0)) / 20)
 
-        samples = genes.values.shape[1]
+        samples = genes.samples
         self.kept = KeptMetagenes(samples)
         self.at_rest: list[bool] = []
         # Grown in place, since after a 'robust' search a second copy could take gigabytes.
@@ -52,7 +52,7 @@ class Repetitions:
                     run.state, run.profile = "joined", np.empty(0)
         running = [run for run in running if run.state == "running"]
         # Finished runs wait behind a slow one. Their weights may take about as much memory as the matrix.
-        room = max(self.genes.values.shape[1], 2 * width) - sum(len(run.profile) > 0 for run in self.queue)
+        room = max(self.genes.work // self.genes.rows, 2 * width) - sum(len(run.profile) > 0 for run in self.queue)
         fresh = list(self._start(min(width - len(running), room, 16 * width - len(self.queue))))
         self.queue += fresh
         return running + fresh

@@ -147,7 +147,7 @@ def first_at_or_after(columns: Any, start: int, stop: int, column: int) -> int:
         return start
     if columns[stop - 1] < column:
         return stop
-    return start + np.searchsorted(columns[start:stop], column)
+    return start + int(np.searchsorted(columns[start:stop], column))
 
 
 @inlined
