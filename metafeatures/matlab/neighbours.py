@@ -74,50 +74,51 @@ def _fill(
     averaging: Averaging,
     unfinished: Flags,
 ) -> None:
+    starts, columns, distances = neighbours
+    most_neighbours, weights, median = averaging
     window = np.empty(values.shape[1])
     for row in rows:
         for target, column in enumerate(targets):
             if not np.isnan(values[row, column]):
                 continue
-            first = neighbours.starts[target]
-            count = neighbours.starts[target + 1] - first
-            k = min(averaging.k, count)
+            first, stop = starts[target], starts[target + 1]
+            k = min(most_neighbours, stop - first)
             estimate = np.nan
-            for start in range(min(depth, count) - k + 1 if count else 0):
-                end = start + k
-                while end < count and neighbours.distances[first + end] == neighbours.distances[first + end - 1]:
-                    end += 1
-                for position in range(end - start):
-                    neighbour = neighbours.columns[first + start + position]
+            start = first
+            while np.isnan(estimate) and k > 0 and start + k <= min(first + depth, stop):
+                size = k
+                while start + size < stop and distances[start + size] == distances[start + size - 1]:
+                    size += 1
+                for position in range(size):
+                    neighbour = columns[start + position]
                     window[position] = np.nan if missing[row, neighbour] else values[row, neighbour]
-                estimate = _average(window, end - start, neighbours.distances, first, averaging)
-                if not np.isnan(estimate):
-                    break
+                if median:
+                    estimate = np.nanmedian(window[:size])
+                else:
+                    estimate = _weighted_mean(window, size, weights, distances, first)
+                start += 1
             values[row, column] = estimate
             unfinished[target] |= np.isnan(estimate)
 
 
 @inlined
-def _average(window: Floats, size: int, distances: Floats, first: int, averaging: Averaging) -> float:
+def _weighted_mean(window: Floats, size: int, weights: Floats, distances: Floats, first: int) -> float:
     """Of the first ``size`` values in ``window``. NaN if none is there that has any weight.
 
     Weights go by position: wherever the window has slid to, they come from the very nearest ``distances[first:]``.
     """
-    if averaging.median:
-        return np.nanmedian(window[:size])
-    last = averaging.k - 1
+    last = len(weights) - 1
     total = total_weight = 0.0
     for position in range(size):
-        if np.isnan(window[position]):
-            continue
-        if len(averaging.weights) == 0:
+        if len(weights) == 0:
             # Relative to the nearest. So a lone neighbour is copied exactly, and a distance of 0 takes all the weight.
             distance = distances[first + position]
             weight = 1.0 if distance == distances[first] else distances[first] / distance
         elif position < last:
-            weight = averaging.weights[position]
+            weight = weights[position]
         else:
-            weight = averaging.weights[last] / (size - last)  # shared among the columns that tie with the k-th
-        total += weight * window[position]
-        total_weight += weight
-    return total / total_weight if total_weight > 0 else np.nan
+            weight = weights[last] / (size - last)  # shared among the columns that tie with the k-th
+        if not np.isnan(window[position]):
+            total += weight * window[position]
+            total_weight += weight
+    return total / total_weight  # 0 / 0 is NaN in a kernel

@@ -132,8 +132,8 @@ def _adaptive_attractor(case: Case) -> Iterator[Stage]:
 
 
 def _knnimpute(case: Case) -> Iterator[Stage]:
-    options = case.fields["options"] if "options" in case.fields else {}
-    imputed = metafeatures.knnimpute(case.table, **case.options("k"), **(options or {}))
+    options = case.fields.content.get("options") or {}
+    imputed = metafeatures.knnimpute(case.table, **case.options("k"), **options)
     recorded = np.array(case.fields["imputed"], dtype=np.float64)  # JSON's null is a value that stays missing
     yield answers.imputed_stage(imputed, recorded)
 
