@@ -11,8 +11,11 @@ def flattened(values: Floats) -> tuple[Floats, int, int]:
     One of the steps is 1. Both layouts, and any slice of their rows or columns, are viewed without a copy and have
     the same type, so each kernel is compiled once.
     """
-    if not values.flags.aligned or min(values.strides) < 0 or values.itemsize not in values.strides:
+    has_contiguous_axis = values.itemsize in values.strides
+    is_reversed = min(values.strides) < 0
+    if is_reversed or not has_contiguous_axis or not values.flags.aligned:
         values = values.copy(order="K")
     sample_step, feature_step = (stride // values.itemsize for stride in values.strides)
     span = (values.shape[0] - 1) * sample_step + (values.shape[1] - 1) * feature_step + 1
-    return as_strided(values, (span,), (values.itemsize,), writeable=False), sample_step, feature_step
+    flat = as_strided(values, (span,), (values.itemsize,), writeable=False)
+    return flat, sample_step, feature_step

@@ -15,43 +15,60 @@ from involbp.layout import flattened
 from omicport_core.compiled import inlined, kernel
 from omicport_core.labelled import Floats, Integers
 
-# An 80-bit number is held as significand × 2**exponent, with the top bit of the 64-bit significand set.
-_ZERO, _ONE, _TOP = uint64(0), uint64(1), uint64(1 << 63)
-_EXPONENT_OF_ZERO = -(1 << 20)
-_COLUMNS_AT_ONCE = 16  # independent sums keep the processor busy
+# An 80-bit number is held as significand × 2**exponent. The top bit of the 64-bit significand is set, except in zero
+# and the subnormal doubles, which share the lowest exponent.
+Extended = tuple[uint64, int]
+_ZERO, _ONE, _TOP_BIT = uint64(0), uint64(1), uint64(1 << 63)
+_EXPONENT_BIAS = 1023 + 63
+_LOWEST_EXPONENT = 1 - _EXPONENT_BIAS
+_EXTRA_BITS = 11  # that the significand has beyond a double's 53
+_COLUMNS_AT_ONCE = 32  # that are summed side by side, where each is contiguous
 
 
 def canonical_order(values: Floats) -> Integers:
     """The columns of ``values``, from the highest mean to the lowest. Ties go to the lower index."""
     samples = len(values)
-    with np.errstate(all="ignore"):
+    with np.errstate(all="ignore"):  # bad values are refused later, by the sweep that makes the histograms
         sums = np.einsum("ij->j", values)
         order = np.argsort(-sums)
-        ranked = sums[order] / samples
-        # However they are added, n non-negative numbers have a relative error below n × 2**-53.
-        apart = ranked[:-1] - ranked[1:] > ranked[:-1] * (samples + 4) * 2.0**-51 + 2.0**-1072
-    near = np.flatnonzero(np.append(~apart, False) | np.append(False, ~apart))
-    if len(near):
-        columns = np.sort(order[near])
-        flat, sample_step, feature_step = flattened(values)
-        # Counts add up without rounding.
-        if ranked[0] < 2.0**50 / samples and _all_whole(flat, sample_step, feature_step, samples, columns):
-            keys = sums[columns]
-        else:
-            keys = np.empty(len(columns))
-            _extended_means(flat.view(uint64), sample_step, feature_step, samples, columns, keys)
-        order[near] = columns[np.argsort(-keys, kind="stable")]
+        near_ties = _near_ties(sums[order] / samples, samples)
+    if len(near_ties):
+        columns = np.sort(order[near_ties])
+        means = _means_as_in_r(values, columns, sums[columns])
+        order[near_ties] = columns[np.argsort(-means, kind="stable")]
     return order
+
+
+def _near_ties(sorted_means: Floats, samples: int) -> Integers:
+    """The positions of the means that are so close to a neighbour that rounding may decide their order."""
+    higher, lower = sorted_means[:-1], sorted_means[1:]
+    # However they are added, n non-negative numbers have a relative error below n × 2**-53.
+    rounding_error = higher * (samples + 4) * 2.0**-51 + 2.0**-1072
+    is_close = ~(higher - lower > rounding_error)  # also true where a sum has overflowed
+    return np.flatnonzero(np.append(is_close, False) | np.append(False, is_close))
+
+
+def _means_as_in_r(values: Floats, columns: Integers, sums: Floats) -> Floats:
+    """The means of ``columns``, or numbers that sort as those do."""
+    samples = len(values)
+    flat, sample_step, feature_step = flattened(values)
+    if sums.max() < 2.0**50 and _all_whole(flat, sample_step, feature_step, samples, columns):
+        return sums  # counts add up without rounding
+    means = np.empty(len(columns))
+    _extended_means(flat.view(uint64), sample_step, feature_step, samples, columns, means)
+    return means
 
 
 @kernel
 def _all_whole(flat: Floats, sample_step: int, feature_step: int, samples: int, columns: Integers) -> bool:
+    """Whether ``columns`` hold only whole numbers. Where rows are contiguous, those between them must too."""
     if feature_step == 1:
         starts, length = np.arange(samples) * sample_step, columns[-1] + 1
     else:
         starts, length = columns * feature_step, samples
     for start in starts:
-        line, fractions = flat[start:], 0
+        line = flat[start:]
+        fractions = 0
         for i in range(length):
             fractions += line[i] != np.floor(line[i])
         if fractions:
@@ -63,80 +80,90 @@ def _all_whole(flat: Floats, sample_step: int, feature_step: int, samples: int, 
 def _extended_means(
     bits: NDArray[uint64], sample_step: int, feature_step: int, samples: int, columns: Integers, means: Floats
 ) -> None:
-    significands, exponents = np.zeros(len(columns), uint64), np.full(len(columns), _EXPONENT_OF_ZERO)
     at_once = len(columns) if feature_step == 1 else _COLUMNS_AT_ONCE
     for first in range(0, len(columns), at_once):
+        addresses = (columns[first : first + at_once] * feature_step).astype(uint64)
+        terms = np.empty(len(addresses), uint64)
+        significands = np.zeros(len(addresses), uint64)
+        exponents = np.full(len(addresses), _LOWEST_EXPONENT)
         for sample in range(samples):
-            for k in range(uint64(first), uint64(min(first + at_once, len(columns)))):
-                magnitude = bits[uint64(sample * sample_step + columns[k] * feature_step)] & ~_TOP
-                if magnitude:
-                    significand, exponent = _widened(magnitude)
-                    significands[k], exponents[k] = _sum(significands[k], exponents[k], significand, exponent)
-    means[:] = 0
-    for k in range(len(columns)):
-        if significands[k]:
-            significand, exponent = _quotient(significands[k], exponents[k], uint64(samples))
-            means[k] = _narrowed(significand, exponent)
+            row = bits[sample * sample_step :]
+            # Fetching apart from adding lets the fetches overlap, and the additions vectorise.
+            for k in range(len(terms)):
+                terms[k] = row[addresses[k]]
+            for k in range(len(terms)):
+                significand, exponent = _widened(terms[k])
+                significands[k], exponents[k] = _sum(significands[k], exponents[k], significand, exponent)
+        for k in range(len(terms)):
+            means[first + k] = _mean(significands[k], exponents[k], samples)
 
 
 @inlined
-def _widened(bits: uint64) -> tuple[uint64, int]:
-    """A positive double as an 80-bit number."""
-    biased, significand = int(np.int64(bits >> uint64(52))), bits << uint64(11)
-    if biased:
-        return significand | _TOP, biased - 1086
-    exponent = -1085
-    while significand < _TOP:  # a subnormal
-        significand, exponent = significand << _ONE, exponent - 1
-    return significand, exponent
+def _widened(bits: uint64) -> Extended:
+    """The magnitude of a double as an 80-bit number."""
+    biased_exponent = int(np.int64(bits >> uint64(52))) & 0x7FF
+    fraction = (bits << uint64(_EXTRA_BITS)) & ~_TOP_BIT
+    leading_bit = _TOP_BIT if biased_exponent else _ZERO
+    return leading_bit | fraction, max(biased_exponent, 1) - _EXPONENT_BIAS
+
+
+@inlined
+def _sum(first: uint64, first_exponent: int, second: uint64, second_exponent: int) -> Extended:
+    larger = first if first_exponent >= second_exponent else second
+    smaller = second if first_exponent >= second_exponent else first
+    exponent = max(first_exponent, second_exponent)
+    kept, rest = _shifted(smaller, abs(first_exponent - second_exponent))
+    total = larger + kept
+    if total < larger:  # it carried out of the top bit, so everything moves down by one
+        lowest_bit = rest & _ONE  # kept, since it decides whether the rest is exactly a half
+        rest = (total << uint64(63)) | (rest >> _ONE) | lowest_bit
+        total = _TOP_BIT | (total >> _ONE)
+        exponent += 1
+    return _rounded(total, rest, exponent)
+
+
+@inlined
+def _mean(significand: uint64, exponent: int, samples: int) -> float:
+    """Divide a sum in 80 bits, and only then round it to a double."""
+    if not significand:
+        return 0.0
+    divisor = uint64(samples)
+    quotient, remainder = significand // divisor, significand % divisor
+    while quotient < _TOP_BIT:  # long division, a bit at a time
+        remainder <<= _ONE
+        quotient = (quotient << _ONE) | (remainder // divisor)
+        remainder %= divisor
+        exponent -= 1
+    next_32_bits = (remainder << uint64(32)) // divisor
+    quotient, exponent = _rounded(quotient, next_32_bits << uint64(32), exponent)
+    return _narrowed(quotient, exponent)
 
 
 @inlined
 def _narrowed(significand: uint64, exponent: int) -> float:
     """The nearest double, which has 53 bits unless it is subnormal."""
-    dropped = max(11, -1074 - exponent)
+    dropped = max(_EXTRA_BITS, -1074 - exponent)
     kept, rest = _shifted(significand, dropped)
     return math.ldexp(float(kept + _round_up(kept, rest)), exponent + dropped)
 
 
 @inlined
-def _sum(larger: uint64, exponent: int, smaller: uint64, smaller_exponent: int) -> tuple[uint64, int]:
-    if smaller_exponent > exponent:
-        larger, exponent, smaller, smaller_exponent = smaller, smaller_exponent, larger, exponent
-    kept, rest = _shifted(smaller, exponent - smaller_exponent)
-    total = larger + kept
-    if total < larger:  # carried out of the top bit
-        rest = total << uint64(63) | rest >> _ONE | rest & _ONE
-        total, exponent = _TOP | total >> _ONE, exponent + 1
-    return _rounded(total, rest, exponent)
-
-
-@inlined
-def _quotient(significand: uint64, exponent: int, divisor: uint64) -> tuple[uint64, int]:
-    quotient, remainder = significand // divisor, significand % divisor
-    while quotient < _TOP:  # long division
-        remainder <<= _ONE
-        quotient, remainder, exponent = quotient << _ONE | remainder // divisor, remainder % divisor, exponent - 1
-    return _rounded(quotient, (remainder << uint64(32)) // divisor << uint64(32), exponent)
-
-
-@inlined
 def _shifted(significand: uint64, places: int) -> tuple[uint64, uint64]:
     """What stays after a shift to the right, and what falls off as a 64-bit binary fraction."""
-    if places == 0:
-        return significand, _ZERO
-    if places < 64:
-        return significand >> uint64(places), significand << uint64(64 - places)
-    return _ZERO, significand if places == 64 else _ZERO  # under a half, and so it cannot change the rounding
+    kept = significand >> uint64(places) if places < 64 else _ZERO
+    # Beyond 64 places it is under a half, and so cannot change the rounding.
+    rest = significand << uint64(64 - places) if (places > 0) & (places <= 64) else _ZERO
+    return kept, rest
 
 
 @inlined
-def _rounded(significand: uint64, rest: uint64, exponent: int) -> tuple[uint64, int]:
-    significand += _round_up(significand, rest)
-    return (significand, exponent) if significand else (_TOP, exponent + 1)
+def _rounded(significand: uint64, rest: uint64, exponent: int) -> Extended:
+    rounded = significand + _round_up(significand, rest)
+    carried = rounded < significand
+    return _TOP_BIT if carried else rounded, exponent + carried
 
 
 @inlined
 def _round_up(kept: uint64, rest: uint64) -> uint64:
-    """To the nearest, and a half to the even side."""
-    return uint64(rest > _TOP - (kept & _ONE))
+    """1 if rounding goes up: to the nearest, and from exactly a half to the even side."""
+    return uint64(rest > _TOP_BIT - (kept & _ONE))

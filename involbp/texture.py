@@ -18,19 +18,24 @@ Codes = NDArray[uint8]
 Counts = NDArray[uint32]
 Offsets = tuple[int, ...]  # a tuple, so that the kernels are compiled for its length
 
-_REACH = 4  # of the farthest neighbour that any setting has
+_REACH = 4  # how far the farthest neighbour is, in any setting
 _WINDOW = 2 * _REACH + 1
-_ADJACENT = tuple(range(_WINDOW))
-_FEWEST_SAMPLES = 16  # to vectorise over
-_MOST_SAMPLES = 1024  # to stay in cache
-_TALLIED = 240  # codes between emptyings of the one-byte tallies
-_LARGEST = np.finfo(float).max
+_ADJACENT = tuple(range(_WINDOW))  # the window of values that lie side by side
+_FEWEST_SAMPLES = 16  # that are worth vectorising over
+_MOST_SAMPLES = 1024  # whose window and tallies stay in cache
+# Values are coded in short runs, and each run first asks for a run of later values. Memory then delivers those while
+# the processor works. Asking for a whole row at once stalls it, and takes twice as long.
+_RUN = 128
+_MOST_TALLIED_NEIGHBORS = 4  # whose 16 codes fit the bytes of two words
+_LARGEST_TALLY = 255
+_LARGEST_VALUE = np.finfo(float).max
 _NO_CODES = np.empty((0, 0), uint8)
 
 
 def neighbor_offsets(neighbors: int) -> Offsets:
     """Where each bit of a code looks, from the lowest bit up."""
-    return tuple(offset for offset in range(-neighbors // 2, neighbors // 2 + 1) if offset)
+    reach = neighbors // 2
+    return (*range(-reach, 0), *range(1, reach + 1))
 
 
 def code_histograms(
@@ -43,19 +48,22 @@ def code_histograms(
     flat, sample_step, feature_step = flattened(abundances.values)
     # Each position's address within a sample, with the neighbours that wrap around added at both ends.
     circle = order.take(np.arange(-_REACH, len(order) + _REACH), mode="wrap") * feature_step
-    counts, offsets = np.zeros((samples, max(2**neighbors + 1, 16)), uint32), neighbor_offsets(neighbors)
+    offsets = neighbor_offsets(neighbors)
+    n_codes = 2**neighbors
+    # Bad values get one code more, and the tallies always fill 16 columns.
+    counts = np.zeros((samples, max(n_codes + 1, 16)), uint32)
     if sample_step == 1 and samples >= _FEWEST_SAMPLES:
         _sweep_features(flat, circle, offsets, counts, codes)
     else:
         _sweep_samples(flat, sample_step, circle, offsets, counts, codes)
-    counts = counts[:, : 2**neighbors]
+    counts = counts[:, :n_codes]
     if counts.sum() < samples * len(order):
         abundances.refuse_values()
     return counts / len(order)
 
 
 def check_values(abundances: Abundances) -> None:
-    """For the columns that no sweep reads."""
+    """Refuse negative, infinite and missing values, where no sweep will read them."""
     if not (abundances.values.min() >= 0 and abundances.values.max() < np.inf):
         abundances.refuse_values()
 
@@ -63,60 +71,73 @@ def check_values(abundances: Abundances) -> None:
 @kernel
 def _sweep_samples(flat: Floats, step: int, circle: Integers, offsets: Offsets, counts: Counts, codes: Codes) -> None:
     """A sample at a time: copy a run of its values in the frozen order, code them and count."""
-    positions, addresses = len(circle) - 2 * _REACH, circle.astype(uint64)
-    run, run_codes = np.empty(_TALLIED + 2 * _REACH), np.empty(_TALLIED, np.int64)
+    positions = len(circle) - 2 * _REACH
+    addresses = circle.astype(uint64)  # numba checks a signed index for being negative, at every use
+    run = np.empty(_RUN + 2 * _REACH)
+    run_codes = np.empty(_RUN, np.int64)
     for sample in range(len(counts)):
         values = flat[sample * step :]
-        for first in range(0, positions, _TALLIED):
-            length = min(_TALLIED, positions - first)
+        for first in range(0, positions, _RUN):
+            length = min(_RUN, positions - first)
             for i in range(length + 2 * _REACH):
                 run[i] = values[addresses[uint64(first + i)]]
-            for i in range(0, length, CACHE_LINE):
-                prefetch(values, step + first + i)  # the next sample, whose values are read out of order
-            if len(offsets) <= 4 and not codes.size:
+            _prefetch_run(values, step + first, length)  # of the next sample
+            if _can_tally(offsets, codes):
                 low, high = 0, 0
                 for i in range(length):
                     code = _code(run, _ADJACENT, i, offsets)
-                    low, high = low + _tally(code, 0), high + _tally(code, 1)
+                    low += _tally(code, 0)
+                    high += _tally(code, 1)
                 _add_tallies(low, high, counts, sample)
                 continue
             for i in range(length):
                 run_codes[i] = _code(run, _ADJACENT, i, offsets)
             for i in range(length):
                 counts[sample, uint64(run_codes[i])] += 1
-            for i in range(length if codes.size else 0):
-                codes[sample, first + i] = run_codes[i]
+            if codes.size:
+                for i in range(length):
+                    codes[sample, first + i] = run_codes[i]
 
 
 @kernel
 def _sweep_features(flat: Floats, circle: Integers, offsets: Offsets, counts: Counts, codes: Codes) -> None:
-    """A position at a time, for a run of samples, straight from the matrix."""
-    positions, run_codes = len(circle) - 2 * _REACH, np.empty(_MOST_SAMPLES, np.int64)
-    for first in range(0, len(counts), _MOST_SAMPLES):
-        values, length = flat[first:], min(_MOST_SAMPLES, len(counts) - first)
-        low, high = np.zeros(length, np.int64), np.zeros(length, np.int64)
+    """A position at a time, for runs of samples, straight from the matrix."""
+    positions = len(circle) - 2 * _REACH
+    low, high = np.zeros(len(counts), np.int64), np.zeros(len(counts), np.int64)
+    run_codes = np.empty(_RUN, np.int64)
+    for block_start in range(0, len(counts), _MOST_SAMPLES):
+        block_end = min(block_start + _MOST_SAMPLES, len(counts))
         for position in range(positions):
-            upcoming = circle[min(position + _WINDOW, len(circle) - 1)]
-            for i in range(0, min(length, 16 * CACHE_LINE), CACHE_LINE):  # the processor follows on by itself
-                prefetch(values, upcoming + i)
             # A tuple stays in registers. Read from the array, the loops would not vectorise.
             window: Offsets = to_fixed_tuple(circle[position:], _WINDOW)  # type: ignore[call-arg]
-            if len(offsets) <= 4 and not codes.size:
+            upcoming = circle[min(position + _WINDOW, len(circle) - 1)]
+            for first in range(block_start, block_end, _RUN):
+                length = min(_RUN, block_end - first)
+                _prefetch_run(flat, upcoming + first, length)
+                if _can_tally(offsets, codes):
+                    for sample in range(first, first + length):
+                        code = _code(flat, window, sample, offsets)
+                        low[uint64(sample)] += _tally(code, 0)
+                        high[uint64(sample)] += _tally(code, 1)
+                    continue
                 for i in range(length):
-                    code = _code(values, window, i, offsets)
-                    low[i] += _tally(code, 0)
-                    high[i] += _tally(code, 1)
-                if (positions - 1 - position) % _TALLIED == 0:
+                    run_codes[i] = _code(flat, window, first + i, offsets)
+                for i in range(length):
+                    counts[uint64(first + i), uint64(run_codes[i])] += 1
+                if codes.size:
                     for i in range(length):
-                        _add_tallies(low[i], high[i], counts, first + i)
-                        low[i], high[i] = 0, 0
-                continue
-            for i in range(length):
-                run_codes[i] = _code(values, window, i, offsets)
-            for i in range(length):
-                counts[uint64(first + i), uint64(run_codes[i])] += 1
-            for i in range(length if codes.size else 0):
-                codes[first + i, position] = run_codes[i]
+                        codes[first + i, position] = run_codes[i]
+            positions_left = positions - 1 - position
+            if positions_left % _LARGEST_TALLY == 0:
+                for sample in range(block_start, block_end):
+                    _add_tallies(low[sample], high[sample], counts, sample)
+                    low[sample], high[sample] = 0, 0
+
+
+@inlined
+def _prefetch_run(values: Floats, start: int, length: int) -> None:
+    for i in range(0, length, CACHE_LINE):
+        prefetch(values, start + i)
 
 
 @inlined
@@ -125,21 +146,35 @@ def _code(values: Floats, window: Offsets, i: int, offsets: Offsets) -> int:
 
     The middle of ``window`` is the address of the run, and those of its neighbours are on either side.
     """
-    value, code, half = values[uint64(window[_REACH] + i)], 0, len(offsets) // 2
+    value = values[uint64(window[_REACH] + i)]
+    reach = len(offsets) // 2
+    code = 0
     for bit in range(len(offsets)):
-        offset = bit - half + (bit >= half)  # offsets[bit], as a constant
-        code += 1 << bit if value >= values[uint64(window[_REACH + offset] + i)] else 0
-    return code if (value >= 0) & (value <= _LARGEST) else 1 << len(offsets)
+        offset = bit - reach + (bit >= reach)  # offsets[bit], but known when compiling
+        neighbor = values[uint64(window[_REACH + offset] + i)]
+        code += 1 << bit if value >= neighbor else 0
+    is_abundance = (value >= 0) & (value <= _LARGEST_VALUE)
+    return code if is_abundance else 1 << len(offsets)
+
+
+@inlined
+def _can_tally(offsets: Offsets, codes: Codes) -> bool:
+    return len(offsets) <= _MOST_TALLIED_NEIGHBORS and not codes.size
 
 
 @inlined
 def _tally(code: int, word: int) -> int:
-    """Up to 16 codes are counted in the bytes of two words. Unlike indexing a table of counts, that vectorises."""
-    return int(code >> 3 == word) << (8 * code & 63)
+    """What a code adds to one of two words, whose bytes count the codes 0 to 7 and 8 to 15.
+
+    Unlike indexing a table of counts, adding to a word vectorises.
+    """
+    is_in_word = code >> 3 == word
+    byte = code & 7
+    return int(is_in_word) << (8 * byte)
 
 
 @inlined
 def _add_tallies(low: int, high: int, counts: Counts, sample: int) -> None:
-    for code in range(8):
-        counts[sample, code] += low >> 8 * code & 255
-        counts[sample, code + 8] += high >> 8 * code & 255
+    for byte in range(8):
+        counts[sample, byte] += (low >> (8 * byte)) & 255
+        counts[sample, byte + 8] += (high >> (8 * byte)) & 255
