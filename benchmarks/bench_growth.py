@@ -38,11 +38,8 @@ def olbp_jobs(X):
 def attractor_jobs(X, modules):
     three_passes = {"Start": [genes[0] for genes in modules[:3]], "Options": {"MaxIter": 3, "Tolerance": 0}}
     probes = pd.Series(np.arange(len(X)) // 3, X.index).astype(str)
-    gappy = X.copy()
-    gappy.iloc[:20, :20] = np.where(np.eye(20), np.nan, X.iloc[:20, :20])
     yield "`mutual_information`", partial(metafeatures.mutual_information, X, X.iloc[0])
     yield "`metafeatures`, three passes of three seeds", partial(metafeatures.metafeatures, X, **three_passes)
-    yield "`knnimpute`, 20 gaps", partial(metafeatures.knnimpute, gappy)
     yield "`collapse_probes`", partial(metafeatures.collapse_probes, X, probes)
     yield "`project`", partial(metafeatures.project, X, modules)
 

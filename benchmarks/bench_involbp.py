@@ -20,7 +20,7 @@ def rows(quick: bool) -> Iterator[Row]:
     shape = (120, 2584) if quick else (590, 17_814)
     abundances = 2 ** planted_cohort(genes=shape[1], samples=shape[0])[0].T
     counts = np.random.default_rng(1).poisson(abundances / 200).astype(float)
-    yield from _fit_and_score(abundances, "continuous", target=1 if quick else 90)
+    yield from _fit_and_score(abundances, "continuous", target=1 if quick else 100)
     yield from _fit_and_score(abundances, "8 neighbors", neighbors=8)
     yield from _fit_and_score(counts, "tied counts")
     yield from _fit_and_score(np.log2(1 + counts), "tied log counts", layouts="F")

@@ -22,6 +22,7 @@ _ZERO, _ONE, _TOP_BIT = uint64(0), uint64(1), uint64(1 << 63)
 _EXPONENT_BIAS = 1023 + 63
 _LOWEST_EXPONENT = 1 - _EXPONENT_BIAS
 _EXTRA_BITS = 11  # that the significand has beyond a double's 53
+_LONG_ROW = 1000
 _COLUMNS_AT_ONCE = 32  # that are summed side by side, where each is contiguous
 
 
@@ -29,7 +30,7 @@ def canonical_order(values: Floats) -> Integers:
     """The columns of ``values``, from the highest mean to the lowest. Ties go to the lower index."""
     samples = len(values)
     with np.errstate(all="ignore"):  # bad values are refused later, by the sweep that makes the histograms
-        sums = np.einsum("ij->j", values)
+        sums = _column_sums(values)
         order = np.argsort(-sums)
         near_ties = _near_ties(sums[order] / samples, samples)
     if len(near_ties):
@@ -37,6 +38,13 @@ def canonical_order(values: Floats) -> Integers:
         means = _means_as_in_r(values, columns, sums[columns])
         order[near_ties] = columns[np.argsort(-means, kind="stable")]
     return order
+
+
+def _column_sums(values: Floats) -> Floats:
+    """``sum`` is the quicker along long contiguous rows, and ``einsum`` in every other case."""
+    if values.flags.c_contiguous and values.shape[1] >= _LONG_ROW:
+        return values.sum(axis=0)
+    return np.einsum("ij->j", values)
 
 
 def _near_ties(sorted_means: Floats, samples: int) -> Integers:

@@ -14,6 +14,7 @@ from involbp.layout import flattened
 from omicport_core.compiled import CACHE_LINE, inlined, kernel, prefetch
 from omicport_core.labelled import Floats, Integers
 
+Addresses = NDArray[np.unsignedinteger]
 Codes = NDArray[uint8]
 Counts = NDArray[uint32]
 Offsets = tuple[int, ...]  # a tuple, so that the kernels are compiled for its length
@@ -25,9 +26,10 @@ _FEWEST_SAMPLES = 16  # that are worth vectorising over
 _MOST_SAMPLES = 1024  # whose window and tallies stay in cache
 # Values are coded in short runs, and each run first asks for a run of later values. Memory then delivers those while
 # the processor works. Asking for a whole row at once stalls it, and takes twice as long.
-_RUN = 128
+_RUN = 192
 _MOST_TALLIED_NEIGHBORS = 4  # whose 16 codes fit the bytes of two words
 _LARGEST_TALLY = 255
+_LOW_HALVES = 0x0F0F0F0F0F0F0F0F  # of each byte
 _LARGEST_VALUE = np.finfo(float).max
 _NO_CODES = np.empty((0, 0), uint8)
 
@@ -55,7 +57,9 @@ def code_histograms(
     if sample_step == 1 and samples >= _FEWEST_SAMPLES:
         _sweep_features(flat, circle, offsets, counts, codes)
     else:
-        _sweep_samples(flat, sample_step, circle, offsets, counts, codes)
+        # Short addresses leave more of the cache to the values. Unsigned ones spare numba's check for a negative index.
+        addresses = circle.astype(uint32 if flat.size < 2**32 else uint64)
+        _sweep_samples(flat, sample_step, addresses, offsets, counts, codes)
     counts = counts[:, :n_codes]
     if counts.sum() < samples * len(order):
         abundances.refuse_values()
@@ -69,10 +73,9 @@ def check_values(abundances: Abundances) -> None:
 
 
 @kernel
-def _sweep_samples(flat: Floats, step: int, circle: Integers, offsets: Offsets, counts: Counts, codes: Codes) -> None:
+def _sweep_samples(flat: Floats, step: int, circle: Addresses, offsets: Offsets, counts: Counts, codes: Codes) -> None:
     """A sample at a time: copy a run of its values in the frozen order, code them and count."""
     positions = len(circle) - 2 * _REACH
-    addresses = circle.astype(uint64)  # numba checks a signed index for being negative, at every use
     run = np.empty(_RUN + 2 * _REACH)
     run_codes = np.empty(_RUN, np.int64)
     for sample in range(len(counts)):
@@ -80,15 +83,15 @@ def _sweep_samples(flat: Floats, step: int, circle: Integers, offsets: Offsets, 
         for first in range(0, positions, _RUN):
             length = min(_RUN, positions - first)
             for i in range(length + 2 * _REACH):
-                run[i] = values[addresses[uint64(first + i)]]
+                run[i] = values[circle[uint64(first + i)]]
             _prefetch_run(values, step + first, length)  # of the next sample
             if _can_tally(offsets, codes):
-                low, high = 0, 0
+                even, odd = 0, 0
                 for i in range(length):
-                    code = _code(run, _ADJACENT, i, offsets)
-                    low += _tally(code, 0)
-                    high += _tally(code, 1)
-                _add_tallies(low, high, counts, sample)
+                    to_even, to_odd = _tally(_code(run, _ADJACENT, i, offsets))
+                    even += to_even
+                    odd += to_odd
+                _add_tallies(even, odd, counts, sample)
                 continue
             for i in range(length):
                 run_codes[i] = _code(run, _ADJACENT, i, offsets)
@@ -103,7 +106,7 @@ def _sweep_samples(flat: Floats, step: int, circle: Integers, offsets: Offsets, 
 def _sweep_features(flat: Floats, circle: Integers, offsets: Offsets, counts: Counts, codes: Codes) -> None:
     """A position at a time, for runs of samples, straight from the matrix."""
     positions = len(circle) - 2 * _REACH
-    low, high = np.zeros(len(counts), np.int64), np.zeros(len(counts), np.int64)
+    even, odd = np.zeros(len(counts), np.int64), np.zeros(len(counts), np.int64)
     run_codes = np.empty(_RUN, np.int64)
     for block_start in range(0, len(counts), _MOST_SAMPLES):
         block_end = min(block_start + _MOST_SAMPLES, len(counts))
@@ -116,9 +119,9 @@ def _sweep_features(flat: Floats, circle: Integers, offsets: Offsets, counts: Co
                 _prefetch_run(flat, upcoming + first, length)
                 if _can_tally(offsets, codes):
                     for sample in range(first, first + length):
-                        code = _code(flat, window, sample, offsets)
-                        low[uint64(sample)] += _tally(code, 0)
-                        high[uint64(sample)] += _tally(code, 1)
+                        to_even, to_odd = _tally(_code(flat, window, sample, offsets))
+                        even[uint64(sample)] += to_even
+                        odd[uint64(sample)] += to_odd
                     continue
                 for i in range(length):
                     run_codes[i] = _code(flat, window, first + i, offsets)
@@ -130,8 +133,8 @@ def _sweep_features(flat: Floats, circle: Integers, offsets: Offsets, counts: Co
             positions_left = positions - 1 - position
             if positions_left % _LARGEST_TALLY == 0:
                 for sample in range(block_start, block_end):
-                    _add_tallies(low[sample], high[sample], counts, sample)
-                    low[sample], high[sample] = 0, 0
+                    _add_tallies(even[sample], odd[sample], counts, sample)
+                    even[sample], odd[sample] = 0, 0
 
 
 @inlined
@@ -163,18 +166,17 @@ def _can_tally(offsets: Offsets, codes: Codes) -> bool:
 
 
 @inlined
-def _tally(code: int, word: int) -> int:
-    """What a code adds to one of two words, whose bytes count the codes 0 to 7 and 8 to 15.
+def _tally(code: int) -> tuple[int, int]:
+    """What a code adds to two words, whose bytes count the even and the odd codes below 16.
 
     Unlike indexing a table of counts, adding to a word vectorises.
     """
-    is_in_word = code >> 3 == word
-    byte = code & 7
-    return int(is_in_word) << (8 * byte)
+    half_byte = 1 << (4 * code) if code < 16 else 0
+    return half_byte & _LOW_HALVES, (half_byte >> 4) & _LOW_HALVES
 
 
 @inlined
-def _add_tallies(low: int, high: int, counts: Counts, sample: int) -> None:
+def _add_tallies(even: int, odd: int, counts: Counts, sample: int) -> None:
     for byte in range(8):
-        counts[sample, byte] += (low >> (8 * byte)) & 255
-        counts[sample, byte + 8] += (high >> (8 * byte)) & 255
+        counts[sample, 2 * byte] += (even >> (8 * byte)) & 255
+        counts[sample, 2 * byte + 1] += (odd >> (8 * byte)) & 255
