@@ -1,7 +1,6 @@
 """Attractors among neighbours on a chromosome, which mark amplicons."""
 
-import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,24 +8,16 @@ import numpy as np
 import pandas as pd
 
 from metafeatures.discovery.attractor import top_rows
-from metafeatures.discovery.rule import CafrRule
-from metafeatures.engine.iteration import Iteration, Run
-from metafeatures.engine.similarities import Information
-from metafeatures.engine.workers import Workers
-from metafeatures.expression import checked_expression, gene_names
-from metafeatures.simd.blocks import Blocks
-from omicport_core.errors import InputError, listed, term
-from omicport_core.labelled import Floats, as_floats, as_text
-from omicport_core.names import match_names
+from metafeatures.discovery.genome import FEWEST_MEASURED, measured_genes, span_of
+from metafeatures.discovery.rule import Settings
+from metafeatures.discovery.windows import Candidate, Windows
+from metafeatures.expression import checked_expression, gene_names, gene_row
+from omicport_core.errors import InputError, term
+from omicport_core.labelled import Integers
+from omicport_core.parameters import real_number, whole_number
 from omicport_core.threads import Progress, map_threads, thread_count
 
-_NAMED_CHROMOSOME = re.compile(r"^(chr)?(\d+|[XY])(?=[pq]|cen)", re.IGNORECASE)  # NCBI's "8q24.3" is UCSC's "q24.3"
-_REACH = 25  # positions on either side of a seed
-_FEWEST_MEASURED = 10
-_ALPHAS = np.arange(1, 6.5, 0.5).tolist()
-_SCORE_RANK = 5
-_TOP_GENES = 10
-_SEEDS_AT_ONCE = 32  # neighbours share most of their windows, and so can share sweeps
+_WIDEST_WINDOW = 1_000_000  # far more than any chromosome has genes
 
 
 @dataclass(frozen=True)
@@ -36,14 +27,21 @@ class Region:
     Attributes
     ----------
     chromosome : str
+        As the genome table spells it.
     cytoband : str
         The bands that ``genes`` span, as in ``chr8q24.21-q24.3``; the chromosome alone if the table gave none.
-    genes, mi : tuple
-        The top ten genes, and their mutual information with the metagene.
+    genes : tuple of str
+        The top genes, ten by default.
+    mi : tuple of float
+        Their mutual information with the metagene.
     score : float
-        The 5th highest MI.
+        The MI at the scan's ``score_position``, by default the 5th highest.
     alpha : float
         The α that gave the highest score.
+
+    See Also
+    --------
+    scan_local_attractors : Finds them.
     """
 
     chromosome: str
@@ -54,33 +52,83 @@ class Region:
     alpha: float
 
 
-@dataclass(frozen=True)
-class _Candidate:
-    score: float
-    alpha: float
-    top: Any  # rows of the table of measured genes
-    mi: Floats
-
-
 def scan_local_attractors(
-    X: Any, genome: pd.DataFrame, *, n_jobs: int | None = 1, progress: Progress | None = None
+    X: Any,
+    genome: pd.DataFrame,
+    *,
+    seeds: str | Iterable[str] | None = None,
+    window: int = 50,
+    alphas: float | Sequence[float] = (1, 1.5, 2, 2.5, 3, 3.5, 4, 4.5, 5, 5.5, 6),
+    score_position: int = 5,
+    top: int = 10,
+    max_iter: int = 100,
+    tolerance: float = 1e-7,
+    bins: int = 6,
+    order: int = 3,
+    layer: str | None = None,
+    n_jobs: int | None = 1,
+    progress: Progress | None = None,
 ) -> list[Region]:
-    """Find attractors within windows of the genome, as cafr does, best first.
-
-    Each gene seeds a run among the 25 genes on either side of it, if at least 10 of those are measured. The run
-    goes through α = 1, 1.5, … 6 and keeps its best score. A result is dropped when its top gene lies within 50
-    positions of a better one's. Positions count every gene of ``genome``, and stop at the end of a chromosome.
+    """Find attractors within windows of the genome, as cafr's ``attractorScanningGL`` and ``findGLAttractor`` do.
 
     Parameters
     ----------
-    X : DataFrame, genes × samples
+    X : DataFrame of shape (n_genes, n_samples), or AnnData
+        Expression values, with the genes named as in ``genome``.
     genome : DataFrame
-        Indexed by gene, with columns ``chromosome`` and ``start``, and optionally ``end`` and ``cytoband``. Genes are
-        put in order by their midpoints.
-    n_jobs : int
+        Indexed by gene, with the columns ``chromosome`` and ``start``, and optionally ``end`` and ``cytoband``. Genes
+        are put in order by their midpoints.
+    seeds : str or list of str, optional
+        Run from these genes only. By default every gene is a seed.
+    window : int, default=50
+        A run uses the genes within ``window / 2`` positions on either side of its seed. Positions count every gene of
+        ``genome``, measured or not, and stop at the end of a chromosome.
+    alphas : float or sequence of float, default=(1, 1.5, …, 6)
+        The exponents to go through. Each starts from the metagene at which the last one ended.
+    score_position : int, default=5
+        A result's score is its MI of this rank.
+    top : int, default=10
+        How many genes to list for each region.
+    max_iter : int, default=100
+        An α that has not converged after this many iterations gives no result.
+    tolerance : float, default=1e-7
+        A run has converged when its vector of MI moves by less than this.
+    bins : int, default=6
+        The number of B-splines in the estimate of MI.
+    order : int, default=3
+        Their order, which must be less than ``bins``.
+    layer : str, optional
+        The layer of an AnnData to use in place of its ``X``.
+    n_jobs : int, default=1
         Threads to use, or -1 for all. The result is the same.
     progress : callable, optional
         Called with the number of seeds done, and their total.
+
+    Returns
+    -------
+    list of Region
+        Best first. One seed gives one region, or none if no α converged.
+
+    Raises
+    ------
+    InputError
+        If ``genome`` lacks positions or shares too few genes with ``X``, or a named seed has too few neighbours.
+
+    See Also
+    --------
+    scan_attractors : Attractors among all genes, wherever they lie.
+    find_attractor : The iteration that each window runs.
+
+    Notes
+    -----
+    A gene is a seed if at least 10 genes in its window are measured. Its result is that of the α with the highest
+    score. Going from the best score down, a result is dropped if its top gene lies within ``window`` positions of the
+    top gene of one that was kept.
+
+    References
+    ----------
+    .. [1] Cheng, Ou Yang and Anastassiou (2013). Biomolecular events in cancer revealed by attractor metagenes.
+       PLoS Computational Biology 9(2), e1002920.
 
     Examples
     --------
@@ -90,103 +138,87 @@ def scan_local_attractors(
     >>> genome = pd.DataFrame({"chromosome": "chr8", "start": range(40)}, index=X.index)
     >>> set(scan_local_attractors(X, genome)[0].genes) == set(X.index[20:30])
     True
+    >>> [region] = scan_local_attractors(X, genome, seeds="g25", window=20, top=3)
+    >>> len(region.genes)
+    3
     """
-    matrix, threads = checked_expression(X), thread_count(n_jobs)
-    measured = _measured(_in_genome_order(genome), gene_names(matrix), np.ptp(matrix.values, axis=1) > 0)
-    positions, rows = measured["position"].to_numpy(), measured["row"].to_numpy()
-    firsts, lasts = positions.searchsorted(positions - _REACH), positions.searchsorted(positions + _REACH, "right")
-    seeds = np.flatnonzero(lasts - firsts >= _FEWEST_MEASURED)
+    matrix = checked_expression(X, layer=layer)
+    window = whole_number(window, "window", FEWEST_MEASURED, _WIDEST_WINDOW)
+    top = whole_number(top, "top", least=1)
+    measured = measured_genes(matrix, genome, window)
+    positions = measured["position"].to_numpy()
+    windows = Windows(
+        matrix,
+        rows=measured["row"].to_numpy(),
+        firsts=positions.searchsorted(positions - window // 2),
+        stops=positions.searchsorted(positions + window // 2, "right"),
+        alphas=_checked_alphas(alphas),
+        score_position=whole_number(score_position, "score_position", 1, window),
+        settings=Settings.checked(max_iter, tolerance, bins, order),
+    )
+    starts = _seed_positions(seeds, windows)
+    candidates = _search(windows, starts, n_jobs, progress)
+    return list(_regions(candidates, windows, measured, window, top))
 
-    def search(batch: Any) -> list[_Candidate]:
-        offset = firsts[batch[0]]
-        windows = [slice(firsts[seed] - offset, lasts[seed] - offset) for seed in batch]
-        return _candidates(matrix.values[rows[offset : lasts[batch[-1]]]], batch - offset, windows, offset)
 
-    stretches = np.split(seeds, np.flatnonzero(np.diff(seeds) > _REACH) + 1)
-    batches = [
-        each[start : start + _SEEDS_AT_ONCE] for each in stretches for start in range(0, len(each), _SEEDS_AT_ONCE)
-    ]
-    candidates: list[_Candidate] = []
+def _checked_alphas(alphas: Any) -> tuple[float, ...]:
+    values = np.ravel(np.asarray(alphas, dtype=object))
+    if not len(values):
+        raise InputError("alphas is empty. Give at least one α.")
+    checked = tuple(real_number(alpha, "Each of alphas") for alpha in values)
+    if min(checked) <= 0:  # at 0 every gene weighs the same, in the window or not
+        raise InputError(f"Each of alphas must be above 0, not {min(checked):g}.")
+    return checked
+
+
+def _seed_positions(seeds: Any, windows: Windows) -> Integers:
+    fewest = max(FEWEST_MEASURED, windows.score_position)
+    usable = np.flatnonzero(windows.stops - windows.firsts >= fewest)
+    if seeds is None:
+        return usable
+    names = list(seeds) if isinstance(seeds, Iterable) and not isinstance(seeds, str) else [seeds]
+    if not names:
+        raise InputError(f"{term('seeds')} is empty. Name at least one gene, or leave it out to start from every gene.")
+    genes = gene_names(windows.matrix)
+    rows = [gene_row(genes, name, term("seeds")) for name in names]
+    unusable = np.setdiff1d(rows, windows.rows[usable])
+    if len(unusable):
+        raise InputError(
+            f"{genes[unusable[0]]!r} cannot seed a local run. It must vary, be in {term('genome')}, and have at least "
+            f"{fewest} measured genes in its window. Choose another seed, or a wider {term('window')}."
+        )
+    return usable[np.isin(windows.rows[usable], rows)]
+
+
+def _search(windows: Windows, seeds: Integers, n_jobs: int | None, progress: Progress | None) -> list[Candidate]:
+    threads = thread_count(n_jobs)
+    batches = windows.batches(seeds)
+    candidates: list[Candidate] = []
     for start in range(0, len(batches), threads):
-        for found in map_threads(search, batches[start : start + threads]):
+        for found in map_threads(windows.candidates, batches[start : start + threads]):
             candidates += found
         if progress is not None:
             progress(sum(map(len, batches[: start + threads])), len(seeds))
-    return list(_regions(candidates, measured))
+    return candidates
 
 
-def _in_genome_order(genome: Any) -> pd.DataFrame:
-    """Chromosome, cytoband and a position, which leaps between chromosomes so that no window spans two."""
-    table = genome.rename(columns=lambda name: str(name).lower()) if isinstance(genome, pd.DataFrame) else None
-    if table is None or not {"chromosome", "start"} <= set(table.columns):
-        raise InputError("genome must be a DataFrame indexed by gene, with the columns chromosome and start.")
-    genes = as_text(table.get("gene", table.index))
-    if not genes.is_unique:
-        raise InputError(
-            f"genome lists genes more than once: {listed(genes[genes.duplicated()].unique())}. Keep one position each."
-        )
-    midpoints = as_floats(table[["start", "end" if "end" in table else "start"]], "genome").sum(axis=1) // 2
-    chromosomes = as_text(table["chromosome"])
-    if (unplaced := ~np.isfinite(midpoints) | (chromosomes == "")).any():
-        raise InputError(f"genome gives no position for {listed(genes[unplaced])}. Drop those rows.")
-    numbers = chromosomes.factorize()[0]
-    order = np.lexsort((midpoints, numbers))
-    cytobands = as_text(table["cytoband"])[order] if "cytoband" in table else ""
-    positions = np.arange(len(order)) + numbers[order] * 4 * _REACH
-    return pd.DataFrame(
-        {"chromosome": chromosomes[order], "cytoband": cytobands, "position": positions}, index=genes[order]
-    )
-
-
-def _measured(genome: pd.DataFrame, genes: pd.Index, varying: Any) -> pd.DataFrame:
-    if len(repeated := genes[genes.duplicated()].intersection(genome.index)):
-        raise InputError(
-            f"X has several rows for {listed(repeated)}. Make one of each, for example with collapse_probes."
-        )
-    rows = match_names(genome.index, genes)
-    if (count := np.count_nonzero(rows >= 0)) < _FEWEST_MEASURED:
-        raise InputError(
-            f"Only {count} genes of {term('X')} ({listed(genes, 3)}) are in {term('genome')} "
-            f"({listed(genome.index, 3)}), and {_FEWEST_MEASURED} are needed. Name the genes in the same way in both."
-        )
-    return genome.assign(row=rows)[(rows >= 0) & varying[rows]]
-
-
-def _candidates(expression: Floats, seeds: Any, windows: list[slice], offset: int) -> list[_Candidate]:
-    genes = Blocks.of(expression)
-    information = Information(genes)
-
-    def within_windows(runs: list[Run], threads: int) -> Floats:
-        mi = information(runs, threads)
-        for run, row in zip(runs, mi, strict=True):
-            row[: windows[run.number].start] = row[windows[run.number].stop :] = 0
-        return mi
-
-    workers = Workers(Iteration(genes, within_windows, CafrRule()))
-    metagenes = list(expression[seeds])
-    best: dict[int, _Candidate] = {}
-    for alpha in _ALPHAS:
-        runs = [Run(number, alpha, start, np.zeros(genes.padded_rows)) for number, start in enumerate(metagenes)]
-        metagenes = [run.metagene for run in workers.finish(runs)]
-        for run, window in zip(runs, windows, strict=True):
-            top = window.start + top_rows(run.profile[window], _TOP_GENES)
-            score = float(run.profile[top[_SCORE_RANK - 1]])
-            if run.state == "converged" and (run.number not in best or score > best[run.number].score):
-                best[run.number] = _Candidate(score, alpha, offset + top, run.profile[top])
-    return [best[number] for number in sorted(best)]
-
-
-def _regions(candidates: list[_Candidate], measured: pd.DataFrame) -> Iterator[Region]:
+def _regions(
+    candidates: list[Candidate], windows: Windows, measured: pd.DataFrame, window: int, top: int
+) -> Iterator[Region]:
     positions = measured["position"].to_numpy()
-    taken = np.zeros(len(positions), dtype=bool)
-    for candidate in sorted(candidates, key=lambda each: -each.score):
-        if not taken[candidate.top[0]]:
-            taken |= np.abs(positions - positions[candidate.top[0]]) <= 2 * _REACH
-            top = measured.iloc[candidate.top]
-            chromosome = top["chromosome"].iloc[0]
-            spans = top.sort_values("position")["cytoband"]
-            bands = [_NAMED_CHROMOSOME.sub("", band) for span in spans for band in span.split("-") if band]
-            cytoband = chromosome + "-".join(dict.fromkeys(bands[:1] + bands[-1:]))
-            yield Region(
-                chromosome, cytoband, tuple(top.index), tuple(candidate.mi.tolist()), candidate.score, candidate.alpha
-            )
+    covered = np.zeros(len(positions), dtype=bool)
+    for candidate in sorted(candidates, key=lambda each: -windows.score(each.mi)):
+        in_window = top_rows(candidate.mi, top)
+        leaders = windows.firsts[candidate.seed] + in_window
+        if covered[leaders[0]]:
+            continue
+        covered |= np.abs(positions - positions[leaders[0]]) <= window
+        genes = measured.iloc[leaders]
+        yield Region(
+            chromosome=genes["chromosome"].iloc[0],
+            cytoband=span_of(genes),
+            genes=tuple(genes.index),
+            mi=tuple(candidate.mi[in_window].tolist()),
+            score=windows.score(candidate.mi),
+            alpha=candidate.alpha,
+        )

@@ -12,7 +12,7 @@ from metafeatures.discovery.attractor import Attractor
 from metafeatures.discovery.rule import DEFAULT_SETTINGS, Settings, cafr_iteration
 from metafeatures.engine.iteration import Run
 from metafeatures.engine.workers import Workers
-from metafeatures.expression import checked_expression, checked_vector, gene_names, gene_row, sample_names
+from metafeatures.expression import checked_expression, checked_vector, dense_rows, gene_names, gene_row, sample_names
 from omicport_core.errors import InputError, OmicportWarning, listed
 from omicport_core.labelled import Floats, Matrix
 from omicport_core.parameters import real_number
@@ -30,13 +30,14 @@ def find_attractor(
     order: int = 3,
     rank_based: bool = False,
     similarity: Literal["mi", "correlation"] = "mi",
+    layer: str | None = None,
     n_jobs: int | None = 1,
 ) -> Attractor:
     """Follow one seed to its attractor, as cafr's ``findAttractor`` does.
 
     Parameters
     ----------
-    X : array or DataFrame of shape (n_genes, n_samples)
+    X : array, sparse matrix or DataFrame of shape (n_genes, n_samples), or AnnData
         Expression values, usually on a log scale.
     seed : str, or array or Series of shape (n_samples,)
         A gene's name, or one value per sample. Genes without names are ``Var1`` … ``Varp``.
@@ -55,6 +56,8 @@ def find_attractor(
         Take MI between ranks. The metagene still sums the values themselves.
     similarity : {"mi", "correlation"}, default="mi"
         With Pearson correlation, genes that oppose the metagene get negative weights.
+    layer : str, optional
+        The layer of an AnnData to use in place of its ``X``.
     n_jobs : int, default=1
         Threads to use, or -1 for all. The result is the same.
 
@@ -105,7 +108,7 @@ def find_attractor(
     >>> attractor.converged, set(attractor.top_genes(12).index) == set(X.index[:12])
     (True, True)
     """
-    matrix = checked_expression(X)
+    matrix = checked_expression(X, layer=layer)
     start = Seed.checked(seed, matrix)
     adaptive = isinstance(alpha, str) and alpha == "adaptive"
     if tolerance is None:
@@ -139,7 +142,7 @@ class Seed:
         if np.ndim(seed) > 0:
             return cls(checked_vector(seed, matrix, "seed"), None)
         row = gene_row(gene_names(matrix), seed, "seed")
-        return cls(matrix.values[row], row)
+        return cls(dense_rows(matrix, [row])[0], row)
 
 
 class Finder:

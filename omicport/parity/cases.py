@@ -144,7 +144,8 @@ def _scan(case: Case) -> Iterator[Stage]:
 
 
 def _local_scan(case: Case) -> Iterator[Stage]:
-    regions = metafeatures.scan_local_attractors(case.table, read_genome(case.file("genome")))
+    options = case.options("window", "alphas", "score_position", "top", "max_iter", "tolerance", "bins", "order")
+    regions = metafeatures.scan_local_attractors(case.table, read_genome(case.file("genome")), **options)
     recorded_regions = case.each("regions")
     yield exactly("regions", "the number of regions", len(regions), len(recorded_regions))
     for region, recorded in zip(regions, recorded_regions, strict=True):

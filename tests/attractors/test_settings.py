@@ -19,7 +19,7 @@ def test_a_run_stops_at_the_first_change_below_the_tolerance(leukemia):
     assert changes[-1] < 1e-3 <= changes[:-1].min()
 
 
-@pytest.mark.parametrize("rank_based", [False])
+@pytest.mark.parametrize("rank_based", [False, True])
 def test_the_splines_are_those_asked_for(two_modules, rank_based):
     attractor = find_attractor(two_modules, "g3", bins=8, order=2, rank_based=rank_based)
     X, metagene = two_modules, attractor.metagene
