@@ -15,8 +15,9 @@ from typing import Any
 import numpy as np
 
 from metafeatures.engine.outcomes import Outcome, fingerprint
+from metafeatures.expression import as_expression
 from omicport_core.errors import InputError
-from omicport_core.labelled import as_matrix, as_text
+from omicport_core.labelled import as_text
 
 _SECONDS_BETWEEN_COMMITS = 2
 # A lock, a full disk or a failing one says nothing against the progress in the file.
@@ -36,11 +37,14 @@ class StoredJournal:
 
     Attributes
     ----------
+    data_fingerprint : str
+        The digest of the search's matrix and its labels, which spares the search from reading it again for one.
     was_damaged : bool
         Whether anything was dropped.
     """
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, data_fingerprint: str) -> None:
+        self.data_fingerprint = data_fingerprint
         self.was_damaged = False
         try:
             self._open(path)
@@ -108,8 +112,10 @@ def checkpoint(folder: str | os.PathLike[str], X: Any, options: Mapping[str, obj
 
     The file is named after the data, the options and this version of omicport, so no other search can resume from it.
     """
-    path = Path(folder, f"{_fingerprint(X, options)}.journal")
-    journal = _open_journal(path)
+    data_fingerprint = _data_fingerprint(X)
+    name = fingerprint(np.empty(0), [data_fingerprint, options, version("omicport"), _FIELDS])
+    path = Path(folder, f"{name}.journal")
+    journal = _open_journal(path, data_fingerprint)
     worth_keeping = True
     try:
         with closing(journal):
@@ -130,10 +136,10 @@ def checkpoint(folder: str | os.PathLike[str], X: Any, options: Mapping[str, obj
                 path.parent.rmdir()
 
 
-def _open_journal(path: Path) -> StoredJournal:
+def _open_journal(path: Path, data_fingerprint: str) -> StoredJournal:
     try:
         path.parent.mkdir(exist_ok=True)
-        return StoredJournal(path)
+        return StoredJournal(path, data_fingerprint)
     except (OSError, sqlite3.Error) as error:
         if _result_code(error) == sqlite3.SQLITE_BUSY:
             raise InputError(f"{path} is in use. If the same command is running, let it finish.") from error
@@ -148,10 +154,10 @@ def _result_code(error: Exception) -> int:
     return getattr(error, "sqlite_errorcode", 0) & 0xFF
 
 
-def _fingerprint(X: Any, options: Mapping[str, object]) -> str:
-    matrix = as_matrix(X, "X")
+def _data_fingerprint(X: Any) -> str:
+    matrix = as_expression(X)
     labels = [None if index is None else as_text(index).tolist() for index in (matrix.rows, matrix.columns)]
-    return fingerprint(matrix.values, [version("omicport"), _FIELDS, labels, options])
+    return fingerprint(matrix.values, labels)
 
 
 def _chained(previous_checksum: bytes, record: bytes) -> bytes:

@@ -91,10 +91,3 @@ def folders_for(path: Path) -> Iterator[None]:
         for folder in missing:
             with suppress(OSError):
                 folder.rmdir()
-
-
-def write_all(writers: Mapping[Path, Writer]) -> None:
-    """Moved to the command line's ``output.py``. This goes once ``consensus`` imports it from there."""
-    from omicport.cli import output as output_module
-
-    output_module.write_all(writers)

@@ -79,10 +79,3 @@ def _safe(cell: object) -> object:
 
 def _open_text(path: Path) -> TextIO:
     return path.open("w", encoding="utf-8", errors="replace", newline="")
-
-
-def show_or_write(table: pd.DataFrame, output: Path | None = None) -> None:
-    """Moved to the command line's ``output.py``. This goes once ``consensus`` imports it from there."""
-    from omicport.cli import output as output_module
-
-    output_module.show_or_write(table, output)

@@ -1,6 +1,7 @@
 """The direction of imports, and what importing costs."""
 
 import ast
+import re
 import subprocess
 import sys
 from importlib.resources import files
@@ -30,6 +31,13 @@ def test_imports_go_only_down(package):
 @pytest.mark.parametrize("package", ["involbp", "metafeatures"])
 def test_the_methods_touch_no_files(package):
     assert set(imported_by(package)) & {"pathlib", "shutil", "tempfile", "gzip", "sqlite3", "pickle"} == set()
+
+
+@pytest.mark.parametrize("package", ["omicport.stored", "omicport.writers"])
+def test_only_the_command_line_prints(package):
+    for path in Path(str(files(package))).rglob("*.py"):
+        code = re.sub(r">>> .*", "", path.read_text(encoding="utf-8"))
+        assert not re.search(r"omicport\.cli|\bprint\(|sys\.std(out|err)", code), path
 
 
 @pytest.mark.parametrize("package", PACKAGES[1:])

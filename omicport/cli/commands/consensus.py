@@ -29,10 +29,11 @@ def run(
       omicport consensus breast.scan colon.scan ovary.scan
       omicport consensus breast.scan colon.scan -o shared.csv -o shared.gmt
     """
+    from omicport.cli.output import show_or_write, write_all
     from omicport.stored.scan_archive import load_scan
-    from omicport.writers.outputs import TABLE_SUFFIXES, check_outputs, require_suffix, write_all
+    from omicport.writers.outputs import TABLE_SUFFIXES, check_outputs, require_suffix
     from omicport.writers.scan_outputs import saved_file
-    from omicport.writers.tables import gmt_writer, show_or_write, table_writer
+    from omicport.writers.tables import gmt_writer, table_writer
 
     if len(scans) < 2:
         raise InputError("A consensus needs at least two scans. Give one for each cohort.")
