@@ -20,12 +20,14 @@ Record = Mapping[str, object]
 _STYLE: Any = ["default", {"svg.fonttype": "none", "svg.hashsalt": "omicport", "font.size": 9}]
 
 
-def picture(draw: Callable[..., object], *arguments: Any, height: float = 3.2, **options: Any) -> str:
+def picture(
+    draw: Callable[..., object], *arguments: Any, width: float = 4.8, height: float = 3.2, **options: Any
+) -> str:
     """A plotting function's picture, as a data URI. As an image, an SVG can run no script and load nothing."""
     svg = BytesIO()
     with matplotlib.style.context(_STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from font")
-        figure = Figure(figsize=(4.8, height), layout="constrained")
+        figure = Figure(figsize=(width, height), layout="constrained")
         draw(*arguments, ax=figure.add_subplot(), **options)
         figure.savefig(svg, format="svg", dpi=200, metadata={"Date": None, "Creator": None})
     return "data:image/svg+xml;base64," + b64encode(svg.getvalue()).decode()
@@ -46,5 +48,13 @@ def _environment() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"counted": counted, "as": format}
+    environment.filters |= {"counted": counted, "as": format, "probability": _probability}
     return environment
+
+
+def _probability(value: float) -> str:
+    """
+    >>> _probability(0.0312), _probability(4e-7), _probability(1e-200)
+    ('0.031', '4e-07', 'under 1e-10')
+    """
+    return "under 1e-10" if value < 1e-10 else f"{value:.2g}"
