@@ -43,7 +43,8 @@ def main() -> None:
     parser.add_argument("--quick", action="store_true", help="small sizes only")
     parser.add_argument("--here", action="store_true", help=argparse.SUPPRESS)
     arguments = parser.parse_args()
-    if unknown := set(arguments.suites) - set(SUITES):
+    unknown = set(arguments.suites) - set(SUITES)
+    if unknown:
         parser.error(f"there is no suite {unknown.pop()!r}")
     if arguments.here:
         print_suite(*arguments.suites, arguments.quick)

@@ -92,7 +92,8 @@ def _against_r(quick: bool) -> Iterator[Row]:
 
     from conformance.r_oracle import ROracle
 
-    if (X := real_table("pancreas_mirna")) is None:
+    X = real_table("pancreas_mirna")
+    if X is None:
         (X, y), name = _study(2 ** planted_cohort(genes=2584, samples=356)[0].T), "simulated"
     else:
         y, name = X.pop("label").to_numpy(), "pancreas"

@@ -49,15 +49,19 @@ def about(source: object) -> Iterator[None]:
 
 
 def counted(count: SupportsInt, noun: str, plural: str | None = None) -> str:
-    """
+    """A count and its noun, in the singular or the plural.
+
     >>> counted(1, "gene"), counted(17814, "gene"), counted(2, "value is", "values are")
     ('1 gene', '17,814 genes', '2 values are')
     """
-    return f"{int(count):,} {noun if count == 1 else plural or noun + 's'}"
+    if count != 1:
+        noun = plural or f"{noun}s"
+    return f"{int(count):,} {noun}"
 
 
 def listed(names: Collection[object], most: int = 5) -> str:
-    """
+    """The first few names, quoted, and how many more there are.
+
     >>> listed(["a", "b", "c"], most=2)
     "'a', 'b' and 1 more"
     """

@@ -74,10 +74,12 @@ def as_floats(data: Any, name: str) -> Floats:
 def _table_values(table: pd.DataFrame | pd.Series, name: str) -> Floats:
     frame = table.to_frame() if isinstance(table, pd.Series) else table
     # Asking for the types of many thousand columns costs more than the methods do, so try the values first.
-    if (values := table.to_numpy()).dtype.kind in _NUMERIC_KINDS:
+    values = table.to_numpy()
+    if values.dtype.kind in _NUMERIC_KINDS:
         return values.astype(np.float64, copy=False)
     frame = frame.infer_objects()
-    if others := [column for column, dtype in frame.dtypes.items() if dtype.kind not in _NUMERIC_KINDS]:
+    others = [column for column, dtype in frame.dtypes.items() if dtype.kind not in _NUMERIC_KINDS]
+    if others:
         where = name if table.ndim == 1 else f"{name} has {counted(len(others), 'column')} ({listed(others)}) that"
         raise InputError(f"{where} must hold only numbers. Drop what is not a measurement, or move it to the index.")
     return frame.to_numpy(dtype=np.float64, na_value=np.nan).reshape(table.shape)
@@ -88,11 +90,12 @@ def _array_values(data: Any, name: str) -> Floats:
         values = np.asanyarray(data)
     except ValueError:
         raise InputError(f"{name} has rows of different lengths. Give every row one value per column.") from None
-    if values.dtype == object and values.ndim in (1, 2):  # as the values of a nullable table come out
+    if values.dtype == object and values.ndim in (1, 2):  # to_numpy() gives this for pandas' nullable types
         return _table_values(pd.Series(values.ravel()), name).reshape(values.shape)
     if values.dtype.kind not in _NUMERIC_KINDS:
         raise InputError(f"{name} must hold real numbers, not {values.dtype.name} values. Convert it to float first.")
-    return np.asarray(np.ma.filled(values.astype(np.float64, copy=False), np.nan))
+    floats = values.astype(np.float64, copy=False)
+    return np.asarray(np.ma.filled(floats, np.nan))
 
 
 def as_text(labels: Iterable[object]) -> pd.Index:
@@ -112,7 +115,10 @@ def unwrapped(cell: object) -> object:
 
 def is_labelled(index: pd.Index | None) -> bool:
     """Whether an index carries ids. pandas' default 0 … n−1 does not."""
-    return index is not None and not (index.dtype.kind in "iu" and index.equals(pd.RangeIndex(len(index))))
+    if index is None:
+        return False
+    is_default = index.dtype.kind in "iu" and index.equals(pd.RangeIndex(len(index)))
+    return not is_default
 
 
 def has_column_names(data: object) -> bool:
@@ -130,7 +136,8 @@ def aligned(data: Data, ids: pd.Index | None, name: str, ids_name: str) -> Data:
     if have.equals(want):
         return data
     advice = f"Give both the same ids, or pass {name}.to_numpy() to pair them by position."
-    if len(repeated := have[have.duplicated()].union(want[want.duplicated()]).unique()):
+    repeated = have[have.duplicated()].union(want[want.duplicated()]).unique()
+    if len(repeated):
         raise InputError(f"{name} cannot be matched to {ids_name}, because ids repeat: {listed(repeated)}. {advice}")
     lacking, extra = want.difference(have, sort=False), have.difference(want, sort=False)
     if len(lacking) or len(extra):
@@ -140,10 +147,17 @@ def aligned(data: Data, ids: pd.Index | None, name: str, ids_name: str) -> Data:
 
 
 def _refuse_shuffled_numbers(data: pd.Series | pd.DataFrame, ids: pd.Index, name: str, ids_name: str) -> None:
-    """0 … n−1 in two orders: either one side was shuffled, or both were and one was then renumbered."""
+    """Refuse rows that are numbered 0 … n−1 on both sides, in different orders.
+
+    If one side was shuffled, they pair by number. If both were and one was then renumbered, they pair by position.
+    Nothing tells which.
+    """
     if ids.equals(data.index) or not all(index.dtype.kind in "iu" for index in (ids, data.index)):
         return
-    if data.index.sort_values().equals(ids.sort_values()) and not data.loc[ids].set_axis(data.index).equals(data):
+    if not data.index.sort_values().equals(ids.sort_values()):
+        return
+    paired_by_number = data.loc[ids].set_axis(data.index)
+    if not paired_by_number.equals(data):
         raise InputError(
             f"{name} and {ids_name} are both numbered 0 to {len(ids) - 1:,}, but in different orders. "
             f"Sort both by their index to pair them by number, or pass {name}.to_numpy() to pair them by position."

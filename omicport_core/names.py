@@ -14,7 +14,8 @@ _R_KEYWORDS = frozenset({
     "if", "else", "repeat", "while", "function", "for", "next", "break", "in", "TRUE", "FALSE", "NULL", "Inf", "NaN",
     "NA", "NA_integer_", "NA_real_", "NA_character_", "NA_complex_",
 })  # fmt: skip
-_R_START, _NOT_IN_R = re.compile(r"[^\W\d_]|\.(?!\d)"), re.compile(r"[^\w.]")
+_R_START = re.compile(r"[^\W\d_]|\.(?!\d)")  # a letter, or a dot that no digit follows
+_NOT_IN_R = re.compile(r"[^\w.]")
 
 
 def r_spelling(name: str) -> str:
@@ -23,7 +24,9 @@ def r_spelling(name: str) -> str:
     >>> r_spelling("hsa-miR-21-5p"), r_spelling("007"), r_spelling("NA")
     ('hsa.miR.21.5p', 'X007', 'NA.')
     """
-    name = _NOT_IN_R.sub(".", name if _R_START.match(name) else "X" + name)
+    if not _R_START.match(name):
+        name = "X" + name
+    name = _NOT_IN_R.sub(".", name)
     return name + "." if name in _R_KEYWORDS else name
 
 
@@ -39,10 +42,13 @@ def match_names(wanted: pd.Index, available: pd.Index) -> Integers:
     >>> match_names(pd.Index(["miR-1", "miR-2", "miR-3"]), pd.Index(["mir.2", "miR-1"])).tolist()
     [1, 0, -1]
     """
-    if wanted.is_unique and available.is_unique and (exact := available.get_indexer(wanted)).min(initial=0) >= 0:
-        return exact
+    if wanted.is_unique and available.is_unique:
+        exact = available.get_indexer(wanted)
+        if (exact >= 0).all():
+            return exact
     positions = np.full(len(wanted), -1, dtype=np.intp)
-    unmatched, unclaimed = dict(enumerate(wanted.tolist())), dict(enumerate(available.tolist()))
+    unmatched = dict(enumerate(wanted.tolist()))
+    unclaimed = dict(enumerate(available.tolist()))
     for spelling in _SPELLINGS:
         if not unmatched or not unclaimed:
             break
@@ -55,20 +61,22 @@ def match_names(wanted: pd.Index, available: pd.Index) -> Integers:
 
 
 def match_each(wanted: pd.Index, available: pd.Index) -> Integers:
-    """As :func:`match_names`, for names that have nothing to do with each other: several may find the same one.
+    """As :func:`match_names`, but each name is looked up on its own, so several may find the same one.
 
     >>> match_each(pd.Index(["TP53", "Tp53", "MYC"]), pd.Index(["EGFR", "TP53"])).tolist()
     [1, 1, -1]
     """
     positions = available.get_indexer(wanted)
     for spelling in _SPELLINGS[1:]:
-        if len(unmatched := np.flatnonzero(positions < 0)):
+        unmatched = np.flatnonzero(positions < 0)
+        if len(unmatched):
             candidates = _unambiguous(dict(enumerate(available.tolist())), spelling)
             positions[unmatched] = [candidates.get(spelling(name), -1) for name in wanted[unmatched]]
     return positions
 
 
 def _unambiguous(names: dict[int, str], spelling: Callable[[str], str]) -> dict[str, int]:
+    """The position of each name by its respelling, unless another name is respelled the same."""
     keys = [spelling(name) for name in names.values()]
     counts = Counter(keys)
     return {key: position for key, position in zip(keys, names, strict=True) if counts[key] == 1}

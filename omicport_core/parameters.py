@@ -33,9 +33,11 @@ def flag(value: object, name: str) -> bool:
 
 def in_any_case(options: Mapping[str, Any], names: Collection[str], owner: str, advice: str = "") -> dict[str, Any]:
     """Respell the keys of ``options`` as in ``names``. MATLAB's option names ignore letter case."""
-    spellings, result = {name.lower(): name for name in names}, {}
+    spellings = {name.lower(): name for name in names}
+    result = {}
     for key, value in options.items():
-        if (name := spellings.get(str(key).lower())) is None:
+        name = spellings.get(str(key).lower())
+        if name is None:
             raise InputError(f"{owner} has no option {key!r}. It takes {listed(names, len(names))}.{advice}")
         if name in result:
             raise InputError(f"{name} is given twice, in different letter case. Keep one.")
@@ -44,10 +46,11 @@ def in_any_case(options: Mapping[str, Any], names: Collection[str], owner: str, 
 
 
 def _bounded(value: object, name: str, kind: str, least: float, most: float) -> Any:
-    with suppress(OverflowError):  # an integer beyond the largest float
-        number = float(value) if isinstance(value, Real) and not isinstance(value, bool) else math.nan
-        if math.isfinite(number) and least <= number <= most:
-            return value
+    if isinstance(value, Real) and not isinstance(value, bool):
+        with suppress(OverflowError):  # an integer beyond the largest float
+            number = float(value)
+            if math.isfinite(number) and least <= number <= most:
+                return value
     if math.isfinite(most):
         kind += f" from {least:g} to {most:g}"
     elif math.isfinite(least):

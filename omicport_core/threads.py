@@ -1,5 +1,6 @@
 """Spreading GIL-free work over one long-lived thread pool."""
 
+import math
 import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -13,6 +14,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 Progress = Callable[[int, int], object]  # called with (done, total)
 
+# In nanoseconds.
 _SHORTEST_PIECE = 200_000
 _LONGEST_PIECE = 250_000_000
 
@@ -26,13 +28,16 @@ def thread_count(n_jobs: object) -> int:
         return 1
     from joblib import cpu_count
 
-    return min(jobs, cpu_count()) if jobs > 0 else max(cpu_count() + 1 + jobs, 1)
+    if jobs > 0:
+        return min(jobs, cpu_count())
+    return max(cpu_count() + 1 + jobs, 1)
 
 
 def map_threads(function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
     """Call ``function`` on every item at once. The caller's own thread takes the first. Calls must not nest."""
-    others = [_pool(os.getpid()).submit(function, item) for item in items[1:]]
-    return [*map(function, items[:1]), *(other.result() for other in others)]
+    futures = [_pool(os.getpid()).submit(function, item) for item in items[1:]]
+    own_result = [function(item) for item in items[:1]]
+    return own_result + [future.result() for future in futures]
 
 
 @cache
@@ -46,11 +51,14 @@ def map_ranges(function: Callable[[int, int], object], count: int, cost: int, th
 
     A piece is long enough to repay handing it to a thread, and short enough for Ctrl-C to be answered.
     """
-    if count * cost < (_LONGEST_PIECE if threads == 1 else 2 * _SHORTEST_PIECE):
+    total_cost = count * cost
+    worth_splitting_at = _LONGEST_PIECE if threads == 1 else 2 * _SHORTEST_PIECE
+    if total_cost < worth_splitting_at:
         function(0, count)
         return
-    threads = max(min(threads, count * cost // _SHORTEST_PIECE), 1)
-    size = max(min(-(-count // threads), _LONGEST_PIECE // cost), 1)
+    threads = max(min(threads, total_cost // _SHORTEST_PIECE), 1)
+    even_share = math.ceil(count / threads)
+    size = max(min(even_share, _LONGEST_PIECE // cost), 1)
     for start in range(0, count, size * threads):
         firsts = range(start, min(start + size * threads, count), size)
         map_threads(lambda first: function(first, min(first + size, count)), firsts)

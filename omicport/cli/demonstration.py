@@ -17,8 +17,13 @@ from omicport.writers.tables import table_writer
 from omicport_core.errors import counted
 
 FILES = (
-    *("leukemia.csv", "model.json", "scores.csv", "validation.html"),
-    *("myoblasts.csv", "metagenes.csv", "scan.html"),
+    "leukemia.csv",
+    "model.json",
+    "scores.csv",
+    "validation.html",
+    "myoblasts.csv",
+    "metagenes.csv",
+    "scan.html",
 )
 _LEUKEMIA = parity.SHIPPED_CASES / "inv_olbp" / "leukemia_lineage.json"
 _MYOBLASTS = parity.SHIPPED_CASES / "metafeatures" / "myoblasts_seeds.json"
@@ -26,6 +31,8 @@ _MYOBLASTS = parity.SHIPPED_CASES / "metafeatures" / "myoblasts_seeds.json"
 
 @dataclass(frozen=True)
 class Part:
+    """One half of the demonstration: what it prints, what it writes, and whether it matches the recorded answers."""
+
     summary: str
     files: dict[str, Writer]
     matches: bool
@@ -34,7 +41,9 @@ class Part:
 def classify_leukemia() -> Part:
     case = json.loads(_LEUKEMIA.read_bytes())
     study = read_matrix(parity.SHIPPED_CASES / case["input"], annotations=["label"])
-    values, labels, train = study.by_sample, study.annotations["label"].astype(float), case["train_rows"]
+    values = study.by_sample
+    labels = study.annotations["label"].astype(float)
+    train = case["train_rows"]
     model = involbp.fit_inv_olbp(values.loc[train], labels[train])
     scores = involbp.score_panel(model, values)
     correct = ((scores["score"] > 0) == (labels == 1)).drop(train)
@@ -77,6 +86,7 @@ def find_myoblast_metagenes() -> Part:
 def _compared(case: Path, original: str, lines: list[str], files: dict[str, Writer]) -> Part:
     """Close a summary with the distance from the recorded answers."""
     report = parity.check(case)
-    [result], matches = report.results, report.exit_code == 0
+    [result] = report.results
+    matches = report.exit_code == 0
     verdict = f"Largest difference from {original}: {result.difference:.1e} (tolerance {result.tolerance:.0e})."
     return Part("\n  ".join([*lines, verdict if matches else str(report)]), files, matches)

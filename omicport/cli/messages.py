@@ -60,10 +60,13 @@ def progress_bar(description: str) -> Iterator["Progress | None"]:
         task = bar.add_task(description, total=None)
 
         def advance(done: int, total: int) -> None:
-            # The first report may include resumed work, which would pass for speed.
-            draw = bar.reset if bar.tasks[0].total is None else bar.update
-            start = bar.tasks[0].start_time
-            draw(task, completed=done, total=total)
-            bar.tasks[0].start_time = start
+            # The first report may include resumed work. A reset keeps that out of the estimate of the time left.
+            [state] = bar.tasks
+            if state.total is None:
+                started_at = state.start_time
+                bar.reset(task, completed=done, total=total)
+                state.start_time = started_at
+            else:
+                bar.update(task, completed=done, total=total)
 
         yield advance

@@ -15,7 +15,7 @@ from omicport.readers.opening import Source
 from omicport_core.errors import InputError
 from omicport_core.labelled import Flags, Floats
 
-_JSON_COPIES = 8  # Python's objects, against their text
+_JSON_COPIES = 8  # Python's objects take about this many times the memory of their text
 
 
 @dataclass(frozen=True)
@@ -71,9 +71,11 @@ class Fields:
 
     def require_format(self, expected: str, newest: int) -> None:
         """Refuse another kind of document, and a version that this code does not know."""
-        if "format" not in self or np.ravel(np.array(self["format"], dtype=object)).tolist() != [expected]:
+        stated_format = np.array(self.content.get("format"), dtype=object).ravel().tolist()
+        if stated_format != [expected]:
             raise InputError(f"Its format field does not say {expected!r}.")
-        if (version := self.number("version")) not in range(1, newest + 1):
+        version = self.number("version")
+        if version not in range(1, newest + 1):
             advice = "Upgrade omicport to open it." if version > newest else "There is no such version."
             raise InputError(f"It has version {version:g}, and this omicport reads up to {newest}. {advice}")
 
@@ -81,8 +83,10 @@ class Fields:
         value = self[name]
         # Left to itself, NumPy would turn a mixed list into text, or true into 1.
         array = np.asarray(value, dtype=None if hasattr(value, "dtype") else object)
-        types = set(map(type, array.flat if array.dtype == object else array.flat[:1]))
-        if np.ma.is_masked(value) or any(np.dtype(item).kind not in kinds for item in types):  # masked is R's NA
+        items = array.flat if array.dtype == object else array.flat[:1]
+        found_kinds = {np.dtype(item_type).kind for item_type in set(map(type, items))}
+        has_na = np.ma.is_masked(value)  # which is how R's NA arrives
+        if has_na or not found_kinds <= set(kinds):
             raise InputError(f"{self._where(name)} must hold only {what}.")
         return array
 
@@ -96,7 +100,7 @@ class Fields:
 
 
 def write_rds(path: Path, document: Any, **conversion: Any) -> None:
-    """As ``rdata.write_rds``, which would compress every few bytes apart, and at gzip's slowest level."""
+    """A quicker ``rdata.write_rds``: that one calls gzip for every few bytes, and at its slowest level."""
     from rdata.conversion import convert_python_to_r_data
     from rdata.unparser import unparse_fileobj
 

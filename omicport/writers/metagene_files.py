@@ -30,7 +30,8 @@ def writers_for(result: MetafeaturesResult, paths: list[Path]) -> dict[Path, Wri
     if len(paths) == 1:
         return {paths[0]: _mat_file(result, paths[0])}
     weights = pd.DataFrame(result.W, result.genes.rename("gene"), result.starts, copy=False)
-    runs = result.runs.assign(metafeature=result.runs["metafeature"].map(dict(enumerate(result.starts))))
+    name_of_number = dict(enumerate(result.starts))
+    runs = result.runs.assign(metafeature=result.runs["metafeature"].map(name_of_number))
     tables = (metagenes(result), weights, _top_genes(result), runs)
     return {path: table_writer(table) for path, table in zip(paths, tables, strict=True)}
 

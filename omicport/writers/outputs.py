@@ -16,7 +16,8 @@ TABLE_SUFFIXES = (".csv", ".tsv", ".txt")
 
 def is_folder(path: Path) -> bool:
     """Whether ``-o`` names a folder, for a command that has several results."""
-    return path.is_dir() or not path.suffix[1:2].isalpha()  # "alpha2.5" has no extension
+    has_extension = path.suffix[1:2].isalpha()  # "alpha2.5" has none
+    return path.is_dir() or not has_extension
 
 
 def require_suffix(path: Path, suffixes: Collection[str], what: str) -> None:
