@@ -8,6 +8,7 @@ nav:
   - Finding attractors: attractors.md
   - Validating a model: validation.md
   - Files: files.md
+  - Saved files: saved-files.md
   - Commands: commands.md
   - Parity: parity.md
   - Performance: performance.md
