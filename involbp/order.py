@@ -167,8 +167,10 @@ def _shifted(significand: uint64, places: int) -> tuple[uint64, uint64]:
 @inlined
 def _rounded(significand: uint64, rest: uint64, exponent: int) -> Extended:
     rounded = significand + _round_up(significand, rest)
-    carried = rounded < significand
-    return _TOP_BIT if carried else rounded, exponent + carried
+    if rounded < significand:  # it carried out of the top bit
+        rounded = _TOP_BIT
+        exponent += 1
+    return rounded, exponent
 
 
 @inlined

@@ -58,7 +58,7 @@ def code_histograms(
         _sweep_features(flat, circle, offsets, counts, codes)
     else:
         # Short addresses leave more of the cache to the values. Unsigned ones spare numba's check for a negative index.
-        addresses = circle.astype(uint32 if flat.size < 2**32 else uint64)
+        addresses = circle.astype(uint32) if flat.size < 2**32 else circle.astype(uint64)
         _sweep_samples(flat, sample_step, addresses, offsets, counts, codes)
     counts = counts[:, :n_codes]
     if counts.sum() < samples * len(order):

@@ -43,6 +43,9 @@ class StoredJournal:
         Whether anything was dropped.
     """
 
+    _checksum: bytes  # of the last outcome
+    _length: int
+
     def __init__(self, path: Path, data_fingerprint: str) -> None:
         self.data_fingerprint = data_fingerprint
         self.was_damaged = False

@@ -60,8 +60,13 @@ def _rows(table: pd.DataFrame) -> Iterator[tuple[list[object], list[float]]]:
 def _write_row(file: TextIO, separator: str, cells: Iterable[object], numbers: Iterable[float] = ()) -> None:
     safe_cells = [_safe(cell) for cell in cells]
     needs_quotes = any(isinstance(cell, str) and _NEEDS_QUOTES.search(cell) for cell in safe_cells)
-    quoting = csv.QUOTE_NONNUMERIC if needs_quotes else csv.QUOTE_MINIMAL
-    csv.writer(file, delimiter=separator, quoting=quoting, lineterminator="\n").writerow([*safe_cells, *numbers])
+    writer = csv.writer(
+        file,
+        delimiter=separator,
+        quoting=csv.QUOTE_NONNUMERIC if needs_quotes else csv.QUOTE_MINIMAL,
+        lineterminator="\n",
+    )
+    writer.writerow([*safe_cells, *numbers])
 
 
 def _safe(cell: object) -> object:
