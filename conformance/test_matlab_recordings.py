@@ -46,7 +46,12 @@ def recorded(octave, tmp_path):
         "@metafeatures, X, 'Options', struct('UseParallel', false)",
         "@metafeatures, X(1:12, :), 'Start', 'robust'",
         "@metafeatures, 1e6 * X, 'Start', seeds",
+        "@metafeatures, X, 'Replicates', [], 'Options', struct('MaxIter', [], 'TolFun', [], 'Streams', {{}})",
         "@knnimpute, gaps",
+        "@knnimpute, gaps, 2, 'Distance', 'minkowski', 'DistArgs', {3}",
+        "@knnimpute, gaps, 2, 'Distance', 'seuclidean', 'DistArgs', {1:10}",
+        "@knnimpute, gaps, 2, 'Distance', 'mahalanobis', 'DistArgs', {eye(10) + 0.5}",
+        "@knnimpute, gaps, 2, 'DistArgs', {}, 'Weights', []",
         "@knnimpute, gaps, 3",
         "@knnimpute, gaps, 1, 'distance', 'cityblock'",
         "@knnimpute, gaps, 3, 'Median', true",
@@ -66,6 +71,26 @@ def test_a_port_is_compared_with_its_recording(recorded):
     with pytest.raises(AssertionError, match=r"first differs at inputs: X\.rows\[0\] is 'gene 29' here"):
         assert_matches(path, metafeatures, X, NAMES[::-1], Alpha=3)
     assert_matches(recorded("@knnimpute, gaps, 3")[0], knnimpute, GAPS, k=3)
+
+
+def test_a_dropped_start_is_noticed_even_if_it_looks_random(recorded):
+    path, _ = recorded("@metafeatures, X, 'Start', start", before="start = rand(30, 1); start /= sum(start);")
+    with pytest.raises(AssertionError, match="Start is 'random' here, and was chosen in the recording"):
+        assert_matches(path, metafeatures, X)
+
+
+@pytest.mark.parametrize("streams", ["stream", "{{stream}}"])
+def test_random_starts_come_from_the_given_stream(recorded, tmp_path, streams):
+    # Octave has no RandStream. This stand-in counts upwards.
+    (tmp_path / "@Counter").mkdir()
+    (tmp_path / "@Counter/Counter.m").write_text(
+        "function stream = Counter(), stream = class(struct(), 'Counter'); end"
+    )
+    (tmp_path / "@Counter/rand.m").write_text("function x = rand(stream, p, n), x = reshape(1:p * n, p, n); end")
+    before = f"addpath('{tmp_path}'); stream = Counter();"
+    path, _ = recorded(f"@metafeatures, X, 'Options', struct('Streams', {streams})", before)
+    assert_matches(path, metafeatures, X, Start=np.arange(1, 31) / 465)
+    assert_matches(path, metafeatures, X, Options={"Streams": 1})
 
 
 @pytest.mark.parametrize(

@@ -8,10 +8,11 @@ function options = with_defaults(given, varargin)
   names = fieldnames(options);
   for i = 1:2:numel(given)
     known = strcmpi(given{i}, names);
-    if ~any(known)
+    if isempty(given{i + 1})  % as most fields from statset are
+      continue
+    elseif ~any(known)
       error('There is no option %s.', given{i});
-    elseif ~isempty(given{i + 1})
-      options.(names{known}) = given{i + 1};
     end
+    options.(names{known}) = given{i + 1};
   end
 end

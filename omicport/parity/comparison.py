@@ -31,10 +31,11 @@ class Stage:
 
 def exactly(stage: str, what: str, ours: Any, recorded: Any, labels: Labels = ()) -> Stage:
     """Compare names, codes or decisions, and tell the first that differs."""
-    ours, recorded = np.asarray(ours, dtype=object), np.asarray(recorded, dtype=object)
+    ours, recorded = _as_array(ours), _as_array(recorded)
     if ours.shape != recorded.shape:
         return _other_shape(stage, what, ours, recorded, EXACT)
-    if (unequal := np.asarray(ours != recorded)).any():
+    unequal = np.asarray(ours != recorded)
+    if unequal.any():
         return Stage(stage, math.inf, EXACT, _detail(what, ours, recorded, unequal, unequal.argmax(), labels))
     return Stage(stage, 0, EXACT)
 
@@ -49,7 +50,8 @@ def closely(stage: str, what: str, ours: Any, recorded: Any, tolerance: float, l
     if not math.isfinite(gaps.max(initial=0)):
         same = (ours == recorded) | (np.isnan(ours) & np.isnan(recorded))
         gaps = np.where(same, 0, np.where(np.isnan(gaps), np.inf, gaps))
-    if (largest := float(gaps.max(initial=0))) <= tolerance:
+    largest = float(gaps.max(initial=0))
+    if largest <= tolerance:
         return Stage(stage, largest, tolerance)
     return Stage(stage, largest, tolerance, _detail(what, ours, recorded, gaps > tolerance, gaps.argmax(), labels))
 
@@ -63,6 +65,11 @@ def magnitude(data: Any) -> float:
     """The largest finite absolute value."""
     values = np.asarray(data, dtype=np.float64)
     return float(np.abs(values).max(initial=0, where=np.isfinite(values)))
+
+
+def _as_array(values: Any) -> NDArray[Any]:
+    """Left to itself, NumPy would turn a mixed list into text."""
+    return values if isinstance(values, np.ndarray) else np.asarray(values, dtype=object)
 
 
 def _other_shape(stage: str, what: str, ours: NDArray[Any], recorded: NDArray[Any], tolerance: float) -> Stage:

@@ -5,10 +5,10 @@ function varargout = omicport_record(file, method, X, varargin)
 %
 %   Give a file name, the function and then its usual arguments; the usual outputs are returned.
 %   Random starts are drawn here and passed as 'Start', because Python cannot repeat MATLAB's random numbers.
-%   The file holds the matrix with its names.
+%   They come from Options.Streams, if that is set. The file holds the matrix with its names.
 
 recording.format = 'omicport recording';
-recording.version = 1;
+recording.version = 2;
 recording.method = func2str(method);
 product = ver();
 product = product(ismember({product.Name}, {'MATLAB', 'Octave'}));
@@ -25,9 +25,11 @@ pairs = varargin(numel(leading) + 1:end);
 switch recording.method
     case 'metafeatures'
         inputs = named(pairs, {'Alpha', 'Start', 'Replicates', 'ReturnUnique', 'UniqueTolerance', 'Options'});
-        if ~isfield(inputs, 'Start') || isempty(inputs.Start) || strcmpi(inputs.Start, 'random')
+        recording.random_start = ~isfield(inputs, 'Start') || strcmpi(inputs.Start, 'random');
+        if recording.random_start
             if ~isfield(inputs, 'Replicates'), inputs.Replicates = 1; end
-            weights = rand(size(X, 1), inputs.Replicates);
+            stream = stream_of(inputs);
+            weights = rand(stream{:}, size(X, 1), inputs.Replicates);
             inputs.Start = weights ./ sum(weights, 1);
             inputs = rmfield(inputs, 'Replicates');
         end
@@ -54,12 +56,26 @@ save(file, '-struct', 'recording', '-v7');
 end
 
 function options = named(pairs, names)
-% Name-value pairs as a structure, with each name spelled in full.
+% Name-value pairs as a structure, with each name spelled in full. An empty value asks for the default.
 options = struct();
 for i = 1:2:numel(pairs)
     value = pairs{i + 1};
     if isstring(value), value = char(value); end
     if isa(value, 'function_handle'), error('A function handle cannot be replayed in Python. Name the distance.'); end
-    options.(validatestring(pairs{i}, names)) = value;
+    name = validatestring(pairs{i}, names);
+    if ~isempty(value), options.(name) = value; end
+end
+end
+
+function stream = stream_of(inputs)
+% A cell with the first stream in Options.Streams, or an empty cell for the global stream.
+stream = {};
+if isfield(inputs, 'Options') && isstruct(inputs.Options)
+    names = fieldnames(inputs.Options);
+    for name = names(strcmpi(names, 'Streams'))'
+        given = inputs.Options.(name{1});
+        if isempty(given), continue; end
+        if iscell(given), stream = given(1); else, stream = {given}; end
+    end
 end
 end

@@ -8,13 +8,33 @@ _FILES = {"r": "omicport_record.R", "matlab": "omicport_record.m"}
 
 
 def recorder_source(language: str) -> str:
-    """The text to save as ``omicport_record.R`` (for ``"r"``) or ``omicport_record.m`` (for ``"matlab"``).
+    """The source of the function that records a call in R or MATLAB.
+
+    Parameters
+    ----------
+    language : {"r", "matlab"}
+        In any letter case.
+
+    Returns
+    -------
+    str
+        The text to save as ``omicport_record.R`` or ``omicport_record.m``.
+
+    Raises
+    ------
+    InputError
+        For any other language.
+
+    See Also
+    --------
+    check : Replay what the recorder saves.
 
     Examples
     --------
     >>> recorder_source("matlab").splitlines()[0]
     'function varargout = omicport_record(file, method, X, varargin)'
     """
-    if (name := _FILES.get(language.lower())) is None:
+    name = _FILES.get(language.lower())
+    if name is None:
         raise InputError(f"There is no recorder for {language!r}. Choose from {listed(_FILES)}.")
     return files("omicport.parity").joinpath(name).read_text(encoding="utf-8")

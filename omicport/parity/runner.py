@@ -2,20 +2,18 @@
 
 import os
 from collections.abc import Callable, Iterable
-from dataclasses import replace
 from functools import lru_cache
 from importlib import resources
 from pathlib import Path
 
 import pandas as pd
 
-from omicport.parity.alternatives import other_readings
-from omicport.parity.calls import METHODS, Arguments
 from omicport.parity.cases import KINDS, Case, read_input
+from omicport.parity.replaying import load_recording, replay
 from omicport.parity.report import Report, Result
 from omicport.readers.opening import FilePath, opened, reading
 from omicport.stored.fields import Fields
-from omicport.stored.recordings import SUFFIXES, NotARecording, Recording, read_recording
+from omicport.stored.recordings import SUFFIXES, NotARecording
 from omicport_core.errors import InputError, listed
 from omicport_core.threads import Progress
 
@@ -27,7 +25,7 @@ def check(*paths: FilePath, progress: Progress | None = None) -> Report:
 
     Parameters
     ----------
-    *paths
+    *paths : str or Path
         Folders of cases or recordings, or single files. With none, the shipped cases are replayed.
     progress : callable, optional
         Called with the number of cases done, and their total.
@@ -36,6 +34,16 @@ def check(*paths: FilePath, progress: Progress | None = None) -> Report:
     -------
     Report
         Print it for the table. Its ``exit_code`` is 0 only if something was compared and nothing differs.
+
+    Raises
+    ------
+    InputError
+        If a path is missing or holds nothing to check. A damaged file is reported as unreadable instead.
+
+    See Also
+    --------
+    omicport.assert_matches : Test one recording.
+    recorder_source : Record a call in R or MATLAB.
 
     Examples
     --------
@@ -50,7 +58,8 @@ def check(*paths: FilePath, progress: Progress | None = None) -> Report:
     read = lru_cache(4)(read_input)  # neighbouring cases share their inputs
     results = []
     for file in files:
-        if case := cases.get(file):
+        if file in cases:
+            case = cases[file]
             name = case.relative_to(os.path.commonpath(sets)).with_suffix("").as_posix()
             results.append(_check_case(case, name, read))
         else:
@@ -58,18 +67,6 @@ def check(*paths: FilePath, progress: Progress | None = None) -> Report:
         if progress:
             progress(len(results), len(files))
     return Report(tuple(results))
-
-
-def replay(recording: Recording, name: str, arguments: Arguments | None = None) -> Result:
-    """Make the recorded call again, on its own arguments or on equal ones."""
-    method, arguments = METHODS[recording.method], arguments or recording.arguments
-    result = getattr(method.package, recording.method)(**arguments)
-    stages = method.stages(result, arguments, recording.outputs)
-    found = Result.of(name, recording.method, recording.recorded_by, stages)
-    ours = recording.recorded_by.startswith("omicport")  # then it names its reading, and another explains nothing
-    if recording.method == "metafeatures" and found.stage not in (None, "ranking") and not ours:
-        return replace(found, note=other_readings(arguments, recording.outputs))
-    return found
 
 
 def _files(path: Path) -> Iterable[Path]:
@@ -103,7 +100,8 @@ def _is_saved_model(file: Path) -> bool:
 
 
 def _check_case(path: Path, name: str, read: Callable[[Path], pd.DataFrame]) -> Result:
-    if (kind := path.parent.name) not in KINDS:
+    kind = path.parent.name
+    if kind not in KINDS:
         return Result(name, kind, "not checked", note=f"Its folder, {kind!r}, is not a kind that this omicport knows.")
     try:
         with opened(path) as source, reading(path, "a case"):
@@ -117,7 +115,7 @@ def _check_recording(path: Path, required: bool) -> Result:
     try:
         with reading(path, "a recording"):
             try:
-                return replay(read_recording(path), str(path))
+                return replay(load_recording(path), str(path))
             except NotARecording as error:
                 return Result(str(path), "", "unreadable" if required else "not checked", note=str(error))
     except InputError as error:

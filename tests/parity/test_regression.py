@@ -1,6 +1,7 @@
 """``record`` and ``assert_matches``, as a user's test suite calls them."""
 
 import json
+import warnings
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -14,7 +15,7 @@ from involbp import fit_inv_olbp, score_inv_olbp
 from metafeatures import Reading, find_attractor, knnimpute, metafeatures, scan_attractors
 from omicport import assert_matches, record
 from omicport.parity import SHIPPED_CASES, check, recorder_source
-from omicport_core.errors import InputError
+from omicport_core.errors import InputError, OmicportWarning
 
 STORED = Path(__file__).with_name("stored")
 
@@ -115,13 +116,21 @@ def test_an_option_that_was_not_recorded_shows_in_the_outputs(path):
 def test_refusals(path, file_regression):
     record(path, knnimpute, GAPS)
     sound = rdata.read_rds(path)
-    for name, change in {"newer": {"version": 2}, "other": {"method": "pca"}, "blank": {"outputs": {"x": 1}}}.items():
+    for name, change in {
+        "newer": {"version": 3},
+        "edited": {"recorded_by": "me"},
+        "unsealed": {"checksum": None},
+    }.items():
         rdata.write_rds(f"{name}.rds", sound | change)
+    from_r = rdata.read_rds(STORED / "r_score_v1.rds", default_encoding="utf8")
+    for name, change in {"other": {"method": "pca"}, "blank": {"outputs": {"x": 1}}}.items():
+        rdata.write_rds(f"{name}.rds", from_r | change)
+    names = ("missing", "newer", "edited", "unsealed", "other", "blank", "model")
     Path("model.rds").write_bytes((SHIPPED_CASES / "inv_olbp/help_page_p4.rds").read_bytes())
 
     messages = []
     for call in [
-        *(lambda name=name: assert_matches(f"{name}.rds") for name in ("missing", "newer", "other", "blank", "model")),
+        *(lambda name=name: assert_matches(f"{name}.rds") for name in names),
         lambda: assert_matches(path, k=2),
         lambda: record("new.json", knnimpute, GAPS),
         lambda: record("new.rds", np.mean, GAPS),
@@ -144,17 +153,36 @@ def test_other_files_in_a_folder_of_recordings_are_not_checked(path):
     assert (report.exit_code, check("matrix.rds").exit_code) == (0, 2)
 
 
-@pytest.mark.parametrize("name", sorted(file.name for file in STORED.glob("*_v1.*") if file.suffix != ".json"))
-def test_version_1_still_replays(name):
+@pytest.mark.parametrize(
+    "name", sorted(file.name for start in ("python", "r", "octave") for file in STORED.glob(f"{start}_*"))
+)
+def test_stored_recordings_still_replay(name):
     if name.endswith(".mat") and not find_spec("matio"):
         pytest.skip("needs the matlab extra")
     assert_matches(STORED / name)
 
 
-def test_a_chosen_start_does_not_stand_in_for_a_random_one(tmp_path):
-    record(path := tmp_path / "chosen.rds", metafeatures, X, Start=["s1"])
-    with pytest.raises(AssertionError, match="Start"):
+@pytest.mark.parametrize("name", ["knnimpute", "adaptive"])
+def test_an_answer_from_a_rule_that_was_mended_opens_and_is_explained(name):
+    [result] = check(STORED / f"old_rule_{name}_v1.rds").results
+    assert result.status == "differs"
+    assert result.note.startswith("It was recorded under omicport 0.1.0")
+
+
+@pytest.mark.parametrize("start", [["s1"], np.ones(20), rng.dirichlet(np.ones(20)), "robust"], ids=range(4))
+def test_a_chosen_start_does_not_stand_in_for_a_random_one(path, start):
+    with warnings.catch_warnings(action="ignore", category=OmicportWarning):
+        record(path, metafeatures, X, Start=start)
+    with pytest.raises(AssertionError, match="Start is 'random' here, and was chosen in the recording"):
         assert_matches(path, metafeatures, X)
+
+
+def test_the_starts_of_version_1_are_told_apart():
+    genes = rdata.read_rds(STORED / "python_chosen_start_v1.rds")["inputs"]["X"]
+    genes = pd.DataFrame(genes["values"], genes["rows"])
+    assert_matches(STORED / "python_random_start_v1.rds", metafeatures, genes, Replicates=2)
+    with pytest.raises(AssertionError, match="Start is 'random' here"):
+        assert_matches(STORED / "python_chosen_start_v1.rds", metafeatures, genes)
 
 
 @pytest.mark.parametrize(("distance", "argument"), [("minkowski", 3), ("mahalanobis", np.eye(19))], ids=["p", "C"])
