@@ -14,6 +14,7 @@ from omicport_core.parameters import whole_number
 
 STRENGTH_RANK = 10
 DOMINANT_LEAD = 0.5
+TWIN_CORRELATION = 0.9999  # attractors whose metagenes correlate above this are one
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -65,7 +66,7 @@ class Attractor:
     @property
     def strength(self) -> float:
         """The 10th highest MI."""
-        return float(highest(self.mi, STRENGTH_RANK)[-1])
+        return strength_of(self.mi)
 
     @property
     def dominated(self) -> bool:
@@ -97,6 +98,15 @@ def highest(mi: Floats, count: int) -> Floats:
     return measured[top_rows(measured, count)]
 
 
-def is_dominated(mi: Floats) -> bool:
+def strength_of(mi: Floats) -> float:
+    return float(highest(mi, STRENGTH_RANK)[-1])
+
+
+def lead_of(mi: Floats) -> float:
+    """How far the top gene is ahead of the second. A gene that has no second is infinitely far ahead."""
     top = highest(mi, 2)
-    return len(top) < 2 or bool(top[0] - top[1] > DOMINANT_LEAD)
+    return float(top[0] - top[1]) if len(top) == 2 else np.inf
+
+
+def is_dominated(mi: Floats) -> bool:
+    return lead_of(mi) > DOMINANT_LEAD

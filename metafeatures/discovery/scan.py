@@ -1,37 +1,58 @@
-"""Every attractor of a cohort, by cafr's scan."""
+"""Every attractor of a cohort."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import Any
+import warnings
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
 from metafeatures.discovery.attractor import Attractor
-from metafeatures.discovery.rule import cafr_iteration
-from metafeatures.discovery.scanning import Scanning, ScanRule
-from metafeatures.engine.cluster import workers_for
-from metafeatures.engine.outcomes import Journal
-from metafeatures.engine.search import carry_out
-from metafeatures.expression import checked_expression, gene_names, sample_names
-from omicport_core.errors import counted
-from omicport_core.parameters import real_number
-from omicport_core.threads import Progress, thread_count
+from metafeatures.discovery.cafr_scan import cafr_scan
+from metafeatures.discovery.complete.procedure import complete_scan
+from metafeatures.discovery.request import COMPLETE_MAX_ITER, Findings, ScanRequest
+from metafeatures.discovery.rule import DEFAULT_SETTINGS, Settings
+from metafeatures.engine.outcomes import Journal, SearchLog
+from metafeatures.expression import checked_expression, gene_names, gene_row, sample_names, varying_rows
+from omicport_core.errors import InputError, OmicportWarning, counted, listed, term
+from omicport_core.labelled import Flags
+from omicport_core.parameters import flag, real_number
+from omicport_core.threads import Progress
+
+_METHODS = {"complete": (complete_scan, COMPLETE_MAX_ITER), "cafr": (cafr_scan, DEFAULT_SETTINGS.max_iter)}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Scan(Sequence[Attractor]):
-    """A sequence of attractors, in the order found.
+    """A sequence of attractors: strongest first, or for ``method="cafr"`` in the order found.
 
     Attributes
     ----------
     attractors : tuple of Attractor
+        The items of the sequence.
     genes, samples : Index
+        The names of the rows and columns that were scanned.
     alpha : float
-    seeds : DataFrame
-        What became of each gene as a seed. ``outcome`` is ``found``, ``duplicate``, ``dominated`` (by one gene),
-        ``unsettled``, ``skipped`` (an earlier run covered it) or ``constant``. ``attractor`` is the position of the
-        attractor that its run gave, or -1, and ``iterations`` is 0 where there was no run.
+        The power that turned MI into weights.
+    seeds : DataFrame of shape (n_genes, 3)
+        What became of each gene as a seed. ``outcome`` is ``found`` (an attractor is named after it), ``duplicate``
+        (it leads to one too), ``dominated`` (by one gene), ``unsettled`` (it did not converge), ``constant``,
+        ``untried`` (not among ``seeds``) or, in cafr's scan, ``skipped``. ``attractor`` is the position of the
+        attractor that it leads to, or -1. ``iterations`` counts those that were run, which shortcuts make fewer.
+    method : {"complete", "cafr"}
+        How the seeds were searched.
+    rank_based : bool
+        Whether MI was taken between ranks.
+    settings : Settings
+        The ``max_iter``, ``tolerance``, ``bins`` and ``order`` that were used.
+    assessment : DataFrame or None
+        The result of :func:`assess`, with a row for each attractor. None if the scan has not been assessed.
+
+    See Also
+    --------
+    scan_attractors : Make a scan.
+    omicport.save_scan : Keep one.
     """
 
     attractors: tuple[Attractor, ...]
@@ -39,6 +60,10 @@ class Scan(Sequence[Attractor]):
     samples: pd.Index
     alpha: float
     seeds: pd.DataFrame
+    method: str = "complete"
+    rank_based: bool = False
+    settings: Settings = DEFAULT_SETTINGS
+    assessment: pd.DataFrame | None = None
 
     def __len__(self) -> int:
         return len(self.attractors)
@@ -50,10 +75,10 @@ class Scan(Sequence[Attractor]):
         """A tidy table, with a row for each of the ``top`` genes of each attractor."""
         rows = []
         for position, attractor in enumerate(self):
-            about = (position, attractor.seed, len(attractor.seeds), attractor.strength)
+            description = (position, attractor.seed, len(attractor.seeds), attractor.strength)
             weights = np.sort(attractor.weights)[::-1]
             for rank, (gene, mi) in enumerate(attractor.top_genes(top).items()):
-                rows.append((*about, rank + 1, gene, mi, weights[rank]))
+                rows.append((*description, rank + 1, gene, mi, weights[rank]))
         return pd.DataFrame(rows, columns=["attractor", "seed", "seeds", "strength", "rank", "gene", "mi", "weight"])
 
     def __repr__(self) -> str:
@@ -66,30 +91,85 @@ def scan_attractors(
     X: Any,
     *,
     alpha: float = 5,
+    method: Literal["complete", "cafr"] = "complete",
+    seeds: Iterable[str] | None = None,
     rank_based: bool = False,
+    max_iter: int | None = None,
+    tolerance: float = 1e-7,
+    bins: int = 6,
+    order: int = 3,
+    layer: str | None = None,
     n_jobs: int | None = 1,
     progress: Progress | None = None,
     journal: Journal | None = None,
 ) -> Scan:
-    """Find every attractor, as cafr's scan does.
-
-    Genes are tried as seeds in row order. Once a run settles, later genes whose MI is at least that of its seed are
-    skipped. A result is left out if it did not settle, if one gene dominates it, or if it was found before.
+    """Find every attractor: each set of co-expressed genes that the run from some gene converges to.
 
     Parameters
     ----------
-    X : array or DataFrame, genes × samples
-    alpha : float
+    X : array, DataFrame or sparse matrix of shape (n_genes, n_samples), or AnnData
+        Log expression, with no missing values. An AnnData has its cells in rows.
+    alpha : float, default 5
         A higher power gives more, and smaller, attractors.
-    rank_based : bool
+    method : {"complete", "cafr"}, default "complete"
+        ``"complete"`` lists the end of every seed's run, whatever the order of the rows. ``"cafr"`` gives the list of
+        cafr's ``attractorScanning``, which skips most seeds, so it misses attractors and depends on that order.
+    seeds : list of str, optional
+        Start only from these genes. All the genes still take part in each run.
+    rank_based : bool, default False
         Take MI between ranks.
-    n_jobs : int
+    max_iter : int, optional
+        The iterations that a run may take: 2,000 by default, and 100 for ``method="cafr"``.
+    tolerance : float, default 1e-7
+        A run has converged when its vector of MI moves by less than this. It is the root of cafr's ``epsilon``.
+    bins : int, default 6
+        The number of splines in the estimate of MI.
+    order : int, default 3
+        Their order. 3 is quadratic.
+    layer : str, optional
+        The layer of an AnnData to use, instead of its ``X``.
+    n_jobs : int, default 1
         Threads to use, or -1 for all. Under ``joblib.parallel_config(backend="dask")``, the cluster's workers.
-        The result is the same.
+        The result is the same to the last bit.
     progress : callable, optional
         Called with the number of seeds accounted for, and their total.
     journal : list, optional
         Receives each run's outcome. Pass it again, with the same data and options, to resume.
+
+    Returns
+    -------
+    Scan
+        A sequence of :class:`Attractor`. Its ``seeds`` tell what became of each gene.
+
+    Raises
+    ------
+    InputError
+        If ``X`` has missing or infinite values, a seed is not one of its genes, or an option is out of range.
+
+    Warns
+    -----
+    OmicportWarning
+        If some runs of a complete scan did not converge.
+
+    See Also
+    --------
+    find_attractor : Follow one seed.
+    consensus : Find the attractors that several cohorts share.
+
+    Notes
+    -----
+    A run starts with a gene as the metagene m, and repeats m ← Σᵢ max(I(m, xᵢ), 0)^α xᵢ, where I is the signed,
+    normalised mutual information. A result is left out if its top gene's MI leads the second's by more than 0.5.
+    Results whose metagenes correlate above 0.9999 are one attractor.
+
+    The complete scan follows most seeds only until it is clear where they end, and may credit up to 1% of them to
+    another attractor. Every returned number comes from exact passes under cafr's stopping rule. With a lower
+    ``max_iter`` or a looser ``tolerance`` than the defaults, every seed is run exactly, which is slower.
+
+    References
+    ----------
+    Cheng, Ou Yang and Anastassiou (2013). Biomolecular events in cancer revealed by attractor metagenes.
+    PLoS Computational Biology 9, e1002920.
 
     Examples
     --------
@@ -97,30 +177,50 @@ def scan_attractors(
     >>> X = rng.normal(size=(60, 100))
     >>> X[:12] += 3 * rng.normal(size=100)
     >>> X[30:45] += 3 * rng.normal(size=100)
-    >>> [attractor.seed for attractor in scan_attractors(X)]
-    ['Var1', 'Var31']
+    >>> [len(attractor.seeds) for attractor in scan_attractors(X)]
+    [15, 12]
     """
-    matrix = checked_expression(X)
+    if not isinstance(method, str) or method not in _METHODS:
+        raise InputError(f"method must be 'complete' or 'cafr', not {method!r}.")
+    search, default_max_iter = _METHODS[method]
+    settings = Settings.checked(default_max_iter if max_iter is None else max_iter, tolerance, bins, order)
     alpha = real_number(alpha, "alpha", least=0)
-    iteration = cafr_iteration(matrix.values, "mi", rank_based, thread_count(n_jobs))
-    if not rank_based:  # the slightest move can break ties between ranks
-        iteration = replace(iteration, rule=ScanRule())
-    search = Scanning(iteration.genes, alpha, varying=np.ptp(matrix.values, axis=1) > 0)
-    carry_out(search, workers_for(iteration, n_jobs), progress, journal, [search.total, alpha, rank_based])
-
+    rank_based = flag(rank_based, "rank_based")
+    matrix = checked_expression(X, layer=layer)
     genes, samples = gene_names(matrix), sample_names(matrix)
+    chosen = _chosen_seeds(seeds, genes)
+
+    request = ScanRequest(matrix.values, chosen, varying_rows(matrix), alpha, rank_based, settings)
+    log = SearchLog(journal, matrix.values, [method, chosen, alpha, rank_based, asdict(settings)])
+    findings = search(request, n_jobs, progress, log)
+
     attractors = tuple(
-        Attractor(
-            found.profile,
-            found.metagene,
-            genes,
-            samples,
-            tuple(genes[search.results == position]),
-            alpha,
-            True,
-            found.changes,
-        )
-        for position, found in enumerate(search.found)
+        Attractor(found.profile, found.metagene, genes, samples, tuple(genes[rows]), alpha, True, found.changes)
+        for found, rows in zip(findings.found, findings.seeds_of, strict=True)
     )
-    account = {"outcome": search.verdicts, "attractor": search.results, "iterations": search.iterations}
-    return Scan(attractors, genes, samples, alpha, pd.DataFrame(account, index=genes))
+    if method == "complete":
+        _warn_of_unsettled_runs(findings, genes, settings)
+    fates = {"outcome": findings.verdicts, "attractor": findings.attractors, "iterations": findings.iterations}
+    return Scan(attractors, genes, samples, alpha, pd.DataFrame(fates, index=genes), method, rank_based, settings)
+
+
+def _chosen_seeds(seeds: Any, genes: pd.Index) -> Flags:
+    if seeds is None:
+        return np.ones(len(genes), dtype=bool)
+    names = list(seeds) if isinstance(seeds, Iterable) and not isinstance(seeds, str) else [seeds]
+    if not names:
+        raise InputError(f"{term('seeds')} is empty. Name at least one gene, or leave it out to try them all.")
+    wanted = pd.Index([str(name) for name in names])
+    for name in wanted.difference(genes, sort=False):
+        gene_row(genes, name, term("seeds"))  # raises, with the nearest spellings
+    return genes.isin(wanted)
+
+
+def _warn_of_unsettled_runs(findings: Findings, genes: pd.Index, settings: Settings) -> None:
+    unsettled = genes[findings.verdicts == "unsettled"]
+    if len(unsettled):
+        message = (
+            f"The runs from {counted(len(unsettled), 'seed')} ({listed(unsettled)}) did not converge within "
+            f"{counted(settings.max_iter, 'iteration')}, and give no attractor."
+        )
+        warnings.warn(message, OmicportWarning, stacklevel=3)

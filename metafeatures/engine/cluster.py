@@ -1,70 +1,110 @@
-"""Advancing runs on the Dask cluster behind joblib's active backend."""
+"""A pool of the workers of a Dask cluster."""
 
-import sys
+import warnings
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from concurrent.futures import CancelledError
+from contextlib import suppress
 from typing import Any
 
-from metafeatures.engine.iteration import Iteration, Run
-from metafeatures.engine.workers import Workers
-from omicport_core.errors import InputError
-from omicport_core.threads import thread_count
+from distributed import KilledWorker, wait
+from distributed.exceptions import WorkerStartTimeoutError
 
-_MOST_LOSSES_IN_A_ROW = 5
+from metafeatures.engine.pools import Task, run_batch
+from omicport_core.errors import InputError, OmicportWarning
 
-
-def workers_for(iteration: Iteration, n_jobs: int | None) -> Workers:
-    """The cluster, if more than one job is asked for under joblib's Dask backend. Otherwise threads."""
-    if n_jobs != 1 and "distributed" in sys.modules:
-        from joblib.parallel import get_active_backend
-
-        if (client := getattr(get_active_backend()[0], "client", None)) is not None:
-            return ClusterWorkers(iteration, client)
-    return Workers(iteration, thread_count(n_jobs))
+_LOST_WORKER = (CancelledError, KilledWorker, OSError)
+_MOST_LOSSES_OF_A_BATCH = 5
+_SECONDS_BETWEEN_LOOKS = 1  # for workers that have joined or left
+_SECONDS_WITHOUT_WORKERS = 30
 
 
-class ClusterWorkers(Workers):
-    """Each worker is sent the matrix once. Runs go out and come back, so a worker that dies loses one turn.
+class Cluster:
+    """Each worker is sent a shared object once. Workers may join or die, and one that dies loses only its batches.
 
-    joblib's own calls would send the matrix again in every turn, and Dask thins out copies that were broadcast.
+    joblib's own calls would send the matrix again with every batch, and Dask thins out copies that were broadcast.
     """
 
-    turn, most_passes = 500_000_000, 25  # a round trip takes far longer than waking a thread
-
-    def __init__(self, iteration: Iteration, client: Any) -> None:
-        super().__init__(iteration)
-        self.client, self.losses = client, 0
-        self.copies: dict[str, Any] = {}
+    def __init__(self, client: Any) -> None:
+        self.client = client
+        # By worker and by the object's id. The object is held too, so that its id is not given to another.
+        self.copies: dict[tuple[str, int], tuple[object, Any]] = {}
 
     @property
-    def width(self) -> int:
-        return 4 * super().width
+    def slots(self) -> int:
+        return sum(self._threads_by_worker().values())
 
-    def advance(self, runs: list[Run]) -> None:
-        from distributed import KilledWorker
+    def map(self, task: Task, batches: Sequence[Sequence[Any]], *shared: object) -> Iterator[Any]:
+        needed = set(map(id, shared))
+        self.copies = {key: copy for key, copy in self.copies.items() if key[1] in needed}
+        unsent = set(range(len(batches)))
+        running: dict[Any, tuple[int, str]] = {}  # each future's batch and worker
+        finished: dict[int, list[Any]] = {}
+        losses: Counter[int] = Counter()
+        for wanted in range(len(batches)):
+            while wanted not in finished:
+                for number, worker in zip(sorted(unsent), self._free_slots(running), strict=False):
+                    with suppress(*_LOST_WORKER):  # it left while it was being sent the data
+                        running[self._submit(task, batches[number], shared, worker)] = number, worker
+                        unsent.remove(number)
+                for future in _first_done(list(running)):
+                    number, _ = running.pop(future)
+                    try:
+                        finished[number] = future.result()
+                    except _LOST_WORKER as error:
+                        losses[number] += 1
+                        _give_up_after(losses[number], error)
+                        unsent.add(number)
+            yield from finished.pop(wanted)
 
+    def _free_slots(self, running: dict[Any, tuple[int, str]]) -> Iterator[str]:
+        busy = Counter(worker for _, worker in running.values())
+        return (self._threads_by_worker() - busy).elements()
+
+    def _threads_by_worker(self) -> Counter[str]:
+        threads = Counter(self.client.nthreads())
+        if threads:
+            return threads
+        message = f"The cluster has no worker left. Waiting {_SECONDS_WITHOUT_WORKERS} s for one to join."
+        warnings.warn(message, OmicportWarning, stacklevel=2)
         try:
-            advanced = self._turn(runs)
-        except (CancelledError, KilledWorker, OSError) as error:
-            self.losses += 1
-            if self.losses > _MOST_LOSSES_IN_A_ROW:
-                raise InputError(f"The cluster keeps losing workers ({error}). Check their logs and memory.") from error
-            return
-        self.losses = 0
-        for run in runs:
-            for name in Run.__slots__:
-                setattr(run, name, getattr(advanced[run.number], name))
+            self.client.wait_for_workers(1, timeout=_SECONDS_WITHOUT_WORKERS)
+        except WorkerStartTimeoutError:
+            raise InputError(
+                f"The cluster has had no worker for {_SECONDS_WITHOUT_WORKERS} s. Start some, and run this again."
+            ) from None
+        return self._threads_by_worker()
 
-    def _turn(self, runs: list[Run]) -> dict[int, Run]:
-        self.client.wait_for_workers(1)
-        threads = self.client.nthreads()
-        for worker in threads:
-            if worker not in self.copies or self.copies[worker].status != "finished":
-                self.copies[worker] = self.client.scatter(self.iteration, workers=[worker], hash=False)
-        slots = [worker for worker, count in threads.items() for _ in range(count)]
-        self.count = len(slots)
-        passes, groups = self._passes(len(runs)), min(len(slots), len(runs))
-        tasks = [
-            self.client.submit(Iteration.advance, self.copies[worker], runs[group::groups], passes, pure=False)
-            for group, worker in enumerate(slots[:groups])
-        ]
-        return {run.number: run for group in self.client.gather(tasks) for run in group}
+    def _submit(self, task: Task, batch: Sequence[Any], shared: Sequence[object], worker: str) -> Any:
+        copies = [self._copy_on(worker, each) for each in shared]
+        return self.client.submit(_run_sent_batch, task, _Opaque(batch), *copies, pure=False)
+
+    def _copy_on(self, worker: str, shared: object) -> Any:
+        key = worker, id(shared)
+        if key not in self.copies or self.copies[key][1].status != "finished":
+            [future] = self.client.scatter([shared], workers=[worker], hash=False)
+            self.copies[key] = shared, future
+        return self.copies[key][1]
+
+
+class _Opaque:
+    """Dask searches the lists and dataclasses among a task's arguments for futures, which is slow."""
+
+    def __init__(self, batch: Sequence[Any]) -> None:
+        self.batch = batch
+
+
+def _run_sent_batch(task: Task, sent: _Opaque, *shared: object) -> list[Any]:
+    return run_batch(task, sent.batch, *shared)
+
+
+def _first_done(futures: list[Any]) -> list[Any]:
+    with suppress(TimeoutError, CancelledError):
+        if futures:
+            wait(futures, timeout=_SECONDS_BETWEEN_LOOKS, return_when="FIRST_COMPLETED")
+    return [future for future in futures if future.done() or future.status == "lost"]
+
+
+def _give_up_after(losses: int, error: BaseException) -> None:
+    if losses > _MOST_LOSSES_OF_A_BATCH:
+        raise InputError(f"The cluster keeps losing workers ({error}). Check their logs and memory.") from error

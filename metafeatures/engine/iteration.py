@@ -12,6 +12,9 @@ from omicport_core.labelled import Floats
 
 State = Literal["running", "converged", "unsettled", "constant", "joined"]
 
+_MOST_RUNS_PER_PASS = 16  # more would share little more of its cost
+_MOST_WORK_PER_PASS = 2_000_000_000  # genes × samples × runs; under a second, so that Ctrl-C is answered in time
+
 
 @dataclass(eq=False, slots=True)
 class Run:
@@ -58,6 +61,11 @@ class Iteration:
     similarity: Similarity
     rule: StoppingRule
     signed: bool = False  # whether genes that oppose the metagene get negative weights, rather than none
+
+    @property
+    def runs_per_pass(self) -> int:
+        """How many runs should share a sweep of the genes."""
+        return max(min(_MOST_RUNS_PER_PASS, _MOST_WORK_PER_PASS // self.genes.work), 1)
 
     def advance(self, runs: list[Run], passes: int, threads: int = 1) -> list[Run]:
         """Take ``runs`` up to ``passes`` further, in place, with one sweep of the genes for all of them."""

@@ -5,11 +5,11 @@ from typing import Any
 
 import pandas as pd
 
-from metafeatures.engine.cluster import workers_for
 from metafeatures.engine.iteration import Iteration
-from metafeatures.engine.outcomes import Journal, Outcome
-from metafeatures.engine.search import carry_out
+from metafeatures.engine.outcomes import Journal, Outcome, SearchLog
+from metafeatures.engine.search import run_search
 from metafeatures.engine.similarities import Information
+from metafeatures.engine.workers import workers_for
 from metafeatures.expression import checked_expression, gene_names, sample_names, with_gene_names
 from metafeatures.genes import genes_of
 from metafeatures.matlab.options import DEFAULTS, Settings, checked_settings, refuse_name_value_pairs
@@ -102,7 +102,7 @@ def metafeatures(
     iteration = Iteration(genes, information, MatlabRule(settings.tolerance, settings.most_passes, reading))
     search = Repetitions(genes, starts, settings, reading)
     options = [genes.rows, starts.source, settings.alpha, settings.unique_tolerance, repr(iteration.rule)]
-    carry_out(search, workers_for(iteration, settings.n_jobs), progress, journal, options)
+    run_search(search, workers_for(iteration, settings.n_jobs), progress, SearchLog(journal, matrix.values, options))
 
     runs = pd.DataFrame(
         [

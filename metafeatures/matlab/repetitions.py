@@ -7,12 +7,12 @@ from itertools import islice
 import numpy as np
 
 from metafeatures.engine.iteration import Run
+from metafeatures.engine.kept import KeptMetagenes
 from metafeatures.engine.outcomes import Outcome
 from metafeatures.genes import Genes
 from metafeatures.matlab.options import Settings
 from metafeatures.matlab.starts import Starts
 from metafeatures.matlab.stopping import Reading
-from metafeatures.matlab.uniqueness import KeptMetagenes
 from omicport_core.labelled import Floats
 
 _FEW_RUNS = 32  # so few are all run to their end

@@ -6,6 +6,7 @@ the other fields, with the format's version and the checksum, as UTF-8 JSON. Not
 
 import json
 import os
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 from zipfile import ZipFile
@@ -15,6 +16,7 @@ import pandas as pd
 from numpy.lib.npyio import NpzFile
 
 from metafeatures.discovery.attractor import Attractor
+from metafeatures.discovery.rule import Settings
 from metafeatures.discovery.scan import Scan
 from omicport.stored.checksums import require_intact, sealed
 from omicport.stored.fields import Fields
@@ -145,6 +147,9 @@ def _read_archive(path: Path) -> Fields:
 def _scan_fields(scan: Scan) -> dict[str, Any]:
     return {
         "alpha": scan.alpha,
+        "method": scan.method,
+        "rank_based": scan.rank_based,
+        "settings": asdict(scan.settings),
         "genes": list(map(str, scan.genes)),
         "samples": list(map(str, scan.samples)),
         "seeds": scan.seeds.to_dict("list"),
@@ -177,7 +182,12 @@ def _scan_from(fields: Fields) -> Scan:
     )
     seeds = fields.part("seeds")
     numbers = {name: seeds.vector(name).astype(int) for name in ("attractor", "iterations")}
-    return Scan(attractors, genes, samples, alpha, pd.DataFrame({"outcome": seeds.names("outcome"), **numbers}, genes))
+    fates = pd.DataFrame({"outcome": seeds.names("outcome"), **numbers}, genes)
+    if fields.number("version") == 1:  # it knew only cafr's method, and did not say whether MI was between ranks
+        return Scan(attractors, genes, samples, alpha, fates, method="cafr")
+    stored = fields.part("settings")
+    settings = Settings.checked(*map(stored.number, ("max_iter", "tolerance", "bins", "order")))
+    return Scan(attractors, genes, samples, alpha, fates, fields.text("method"), fields.flag("rank_based"), settings)
 
 
 def _matrix(fields: Fields, name: str, rows: int, columns: int) -> Floats:

@@ -1,0 +1,42 @@
+"""What either method of scanning is asked, and what it answers."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from metafeatures.discovery.rule import Settings
+from metafeatures.engine.outcomes import Outcome
+from omicport_core.labelled import Flags, Floats, Integers, Sparse
+
+COMPLETE_MAX_ITER = 2000
+
+
+@dataclass(frozen=True)
+class ScanRequest:
+    values: Floats | Sparse
+    chosen: Flags  # the genes that the caller wants as seeds
+    varying: Flags
+    alpha: float
+    rank_based: bool
+    settings: Settings
+
+    @property
+    def tried(self) -> Flags:
+        return self.chosen & self.varying
+
+
+@dataclass(frozen=True)
+class Findings:
+    # By attractor:
+    found: list[Outcome]
+    seeds_of: list[Integers]
+    # By gene:
+    verdicts: NDArray[np.object_]
+    attractors: Integers
+    iterations: Integers
+
+    @classmethod
+    def before_any_run(cls, request: ScanRequest) -> "Findings":
+        verdicts = np.select([~request.chosen, ~request.varying], ["untried", "constant"], "skipped").astype(object)
+        return cls([], [], verdicts, np.full(len(verdicts), -1), np.zeros(len(verdicts), dtype=int))
