@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Sequence
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
@@ -34,7 +34,7 @@ class MetageneTransformer(TransformerMixin, BaseEstimator):
         metagene is named after its top gene, the strongest first.
     n_components : int, optional
         Keep only this many of the first.
-    alpha, rank_based, n_jobs
+    alpha, method, rank_based, n_jobs
         As in :func:`scan_attractors`.
 
     Attributes
@@ -60,12 +60,14 @@ class MetageneTransformer(TransformerMixin, BaseEstimator):
         *,
         n_components: int | None = None,
         alpha: float = 5,
+        method: Literal["complete", "cafr"] = "complete",
         rank_based: bool = False,
         n_jobs: int | None = 1,
     ) -> None:
         self.seeds = seeds
         self.n_components = n_components
         self.alpha = alpha
+        self.method = method
         self.rank_based = rank_based
         self.n_jobs = n_jobs
 
@@ -92,7 +94,9 @@ class MetageneTransformer(TransformerMixin, BaseEstimator):
         return self
 
     def _scanned(self, expression: Matrix) -> list[Attractor]:
-        scan = scan_attractors(expression, alpha=self.alpha, rank_based=self.rank_based, n_jobs=self.n_jobs)
+        scan = scan_attractors(
+            expression, alpha=self.alpha, method=self.method, rank_based=self.rank_based, n_jobs=self.n_jobs
+        )
         if not scan:
             message = "No attractor was found, so the output has no columns. Try a lower alpha, or give seeds."
             warnings.warn(message, OmicportWarning, stacklevel=3)

@@ -17,6 +17,10 @@ def scan(X, parallel=False, **options):
     return [attractor.mi for attractor in result], result.seeds
 
 
+def cafr(X, parallel=False, **options):
+    return scan(X, parallel, method="cafr", **options)
+
+
 def robust(X, parallel=False, **options):
     result = metafeatures(X, Start="robust", Options={"UseParallel": parallel}, **options)
     return result.W, result.runs
@@ -39,7 +43,7 @@ def stop_halfway(done, total):
         raise KeyboardInterrupt
 
 
-@pytest.mark.parametrize("search", [scan, robust, random])
+@pytest.mark.parametrize("search", [scan, cafr, robust, random])
 def test_an_interrupted_search_resumes_to_the_same_result(leukemia, tmp_path, search):
     X, folder, steps = leukemia[:200], tmp_path / "progress", []
     with pytest.raises(KeyboardInterrupt), checkpoint(folder, X, {}) as journal:
@@ -68,6 +72,9 @@ def test_other_data_or_options_start_afresh(two_modules, tmp_path, change, optio
         (scan_attractors, {}, {"X": np.eye(60, 100)}),
         (scan_attractors, {}, {"alpha": 2}),
         (scan_attractors, {}, {"rank_based": True}),
+        (scan_attractors, {}, {"method": "cafr"}),
+        (scan_attractors, {}, {"max_iter": 3000}),
+        (scan_attractors, {"seeds": ["g0"]}, {"seeds": ["g1"]}),
         (metafeatures, {"Start": "g0"}, {"Start": "g30"}),
         (metafeatures, {"Start": np.eye(60, 1)}, {"Start": np.ones(60)}),
         (metafeatures, {"Options": {"Streams": 1}}, {"Options": {"Streams": 2}}),
@@ -90,8 +97,8 @@ def test_two_commands_never_share_a_journal(two_modules, tmp_path):
 
 
 @pytest.mark.filterwarnings("ignore")
-@pytest.mark.parametrize("search", [scan, robust])
-def test_a_cluster_that_loses_a_worker_gives_the_local_result(leukemia, search):
+@pytest.mark.parametrize(("search", "holder"), [(scan, "Scout"), (robust, "Iteration")])
+def test_a_cluster_that_loses_a_worker_gives_the_local_result(leukemia, search, holder):
     distributed = pytest.importorskip("distributed")
     psutil = pytest.importorskip("psutil")
     cluster = distributed.LocalCluster(
@@ -102,7 +109,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_result(leukemia, search):
 
         def kill_one_midway(done, total):
             if victims and done > total / 10:
-                holders.extend(workers for key, workers in client.who_has().items() if "Iteration" in key)
+                holders.extend(workers for key, workers in client.who_has().items() if key.startswith(holder))
                 victims.pop().kill()
 
         remote = search(leukemia, parallel=True, progress=kill_one_midway)

@@ -36,7 +36,7 @@ def test_joining_keeps_the_results_of_running_every_start_to_its_end(trial):
     assert_array_equal(metafeatures(X, Alpha=alpha, Start="robust", UniqueTolerance=tolerance).W, every.W[:, kept])
 
 
-def test_a_scan_equals_one_seed_after_another(trial):
+def test_cafrs_scan_equals_one_seed_after_another(trial):
     X, alpha, _ = trial
     skipped, found = np.zeros(len(X), dtype=bool), []
     for seed, values in enumerate(X):
@@ -44,6 +44,6 @@ def test_a_scan_equals_one_seed_after_another(trial):
             skipped[seed + 1 :] |= (result.mi >= result.mi[seed])[seed + 1 :]
             if not result.dominated and all(np.abs(result.mi - known).max() > 1e-4 for known in found):
                 found.append(result.mi)
-    scan = scan_attractors(X, alpha=alpha, n_jobs=2)
+    scan = scan_attractors(X, alpha=alpha, method="cafr", n_jobs=2)
     assert_array_equal(scan.seeds["outcome"] == "skipped", skipped)
     assert_array_equal([attractor.mi for attractor in scan], found)

@@ -3,17 +3,14 @@
 from collections.abc import Iterable
 from itertools import islice
 from pathlib import Path
-from typing import Annotated, Any
-
-from typer import Option
+from typing import Annotated
 
 import metafeatures
 from omicport.cli import options
 from omicport.cli.messages import GENES_IN_A_LINE, progress_bar, say, say_rows
 from omicport.cli.options import option, output
+from omicport.cli.search_options import Search
 from omicport_core.errors import InputError, about, counted
-
-_ALPHA = 5.0
 
 
 def run(
@@ -23,8 +20,7 @@ def run(
         list[Path] | None,
         output("NAME.scan to save it, NAME.html for a report, NAME.csv, or a folder for all three. Repeatable.", "OUT"),
     ] = None,
-    alpha: options.Alpha = _ALPHA,
-    rank_based: Annotated[bool, Option("--rank-based", help="Compare ranks.")] = False,
+    search: Search,
     genome: Annotated[
         Path | None, option("FILE", "Find amplicons instead, by this table of gene, chromosome and start.")
     ] = None,
@@ -49,16 +45,14 @@ def run(
     from omicport.writers import scan_outputs
     from omicport.writers.outputs import check_outputs
 
-    if genome and (rank_based or scheduler or alpha != _ALPHA):
-        raise InputError(
-            "--genome sets its own α and runs on this machine. Drop --alpha, --rank-based and --scheduler."
-        )
+    if genome and (scheduler or search != Search()):
+        raise InputError("--genome has its own search, on this machine. Drop --scheduler, --alpha and their like.")
     paths = scan_outputs.paths_for(out or [], local=genome is not None)
     check_outputs(paths, [table, preparation.probes, genome])
     positions = None if genome is None else read_genome(genome)
 
     with workers(jobs, scheduler):
-        genes = () if positions is None else positions.index
+        genes = (search.arguments["seeds"] or ()) if positions is None else positions.index
         prepared = read_expression(table, reading.arguments, genes, **preparation.arguments, need_logs=True)
         say(*prepared.notes)
         expression = prepared.values
@@ -70,13 +64,15 @@ def run(
             show_or_write(scan_outputs.region_table(regions, top), *paths)
             return
 
-        method: dict[str, Any] = {"alpha": alpha, "rank_based": rank_based}
+        method = search.arguments
         with resumable("scan", table, out[0] if out else None, expression, method) as journal:
             with about(table), progress_bar("Seeds") as progress:
                 scan = metafeatures.scan_attractors(expression, **method, n_jobs=-1, progress=progress, journal=journal)
             _summarise(scan)
             inputs = options.given(table=table, probes=preparation.probes)
-            used = options.given(**reading.arguments, **preparation.arguments | {"probes": None}, rank_based=rank_based)
+            used = options.given(
+                **reading.arguments, **preparation.arguments | {"probes": None}, rank_based=search.rank_based
+            )
             if paths:
                 write_all(scan_outputs.writers_for(scan, paths, top, expression, inputs, used))
             else:
