@@ -23,6 +23,7 @@ COMMAND_TERMS = {
     "MaxIter": "--max-iter",
     "ReturnUnique=False": "--no-return-unique",
     ".starts": "the output",
+    "seeds": "--seeds",
     "scan_attractors": "omicport scan",
     "collapse_probes": "--probes MAP",
     "knnimpute": "--impute K",

@@ -40,9 +40,9 @@ def test_bad_input_is_explained(two_modules, arguments, message):
         find_attractor(two_modules, **{"seed": "g0"} | arguments)
 
 
-def test_a_scan_accounts_for_every_seed(two_modules):
+def test_cafrs_scan_accounts_for_every_seed(two_modules):
     steps = []
-    scan = scan_attractors(two_modules, progress=lambda *step: steps.append(step))
+    scan = scan_attractors(two_modules, method="cafr", progress=lambda *step: steps.append(step))
     assert [attractor.seed for attractor in scan] == ["g0", "g30"]
     assert scan.seeds.index.equals(two_modules.index)
     assert set(scan.seeds["outcome"][12:30]) == {"dominated"}

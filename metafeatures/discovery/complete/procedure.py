@@ -28,7 +28,7 @@ _MOST_WORK_PER_BATCH = 30_000_000_000  # genes × samples × seeds; some seconds
 
 
 def complete_scan(request: ScanRequest, n_jobs: int | None, progress: Progress | None, log: SearchLog) -> Findings:
-    shuffle = Shuffle.of(request.values)
+    shuffle = Shuffle.of(request.values, request.varying)
     seeds = np.flatnonzero(request.tried[shuffle.rows])
     exact, scout = _prepared(request, shuffle, thread_count(n_jobs))
     tally = Tally(seeds, exact.genes.samples, _survey(request))

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from pandas.util import hash_array
 
-from omicport_core.labelled import Floats, Integers, Sparse, is_sparse
+from omicport_core.labelled import Flags, Floats, Integers, Sparse, is_sparse
 from omicport_core.memory import require_memory
 
 _VALUES_AT_ONCE = 2**17
@@ -25,15 +25,16 @@ class Shuffle:
     columns: Integers
 
     @classmethod
-    def of(cls, values: Floats | Sparse) -> "Shuffle":
-        """Sort by hashes. They are summed as integers, which gives the same sum in any order."""
+    def of(cls, values: Floats | Sparse, varying: Flags) -> "Shuffle":
+        """Sort by hashes, which are summed as integers and so exactly. Constant rows have no say, and go last."""
         ones = np.ones(values.shape[1], np.uint64)
         column_keys = ones.copy()
-        for hashes in _hashed_rows(values):
-            column_keys += hash_array(hashes @ ones) @ hashes
+        for rows, hashes in _hashed_rows(values):
+            column_keys += (hash_array(hashes @ ones) * varying[rows]) @ hashes
         # Rows that hold the same values, as ranks do, are told apart by the columns that hold them.
-        row_keys = np.concatenate([hashes @ hash_array(column_keys) for hashes in _hashed_rows(values)])
-        return cls(np.argsort(row_keys, kind="stable"), np.argsort(column_keys, kind="stable"))
+        column_hashes = hash_array(column_keys)
+        row_keys = np.concatenate([hashes @ column_hashes for _, hashes in _hashed_rows(values)])
+        return cls(np.lexsort((row_keys, ~varying)), np.argsort(column_keys, kind="stable"))
 
     @property
     def row_positions(self) -> Integers:
@@ -60,16 +61,17 @@ class Shuffle:
         return shuffled
 
 
-def _hashed_rows(values: Any) -> Iterator[Any]:
+def _hashed_rows(values: Any) -> Iterator[tuple[slice, Any]]:
     """The matrix, a few rows at a time, with each value replaced by its hash."""
     rows = values.shape[0]
     rows_at_once = 1 + _VALUES_AT_ONCE * rows // max(values.size, 1)
     for first in range(0, rows, rows_at_once):
-        part = values[first : first + rows_at_once]
+        span = slice(first, first + rows_at_once)
+        part = values[span]
         if is_sparse(part):
-            yield type(part)((_hashed(part.data), part.indices, part.indptr), shape=part.shape)
+            yield span, type(part)((_hashed(part.data), part.indices, part.indptr), shape=part.shape)
         else:
-            yield _hashed(part.ravel()).reshape(part.shape)
+            yield span, _hashed(part.ravel()).reshape(part.shape)
 
 
 def _hashed(values: Floats) -> Any:
