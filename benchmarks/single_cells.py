@@ -24,11 +24,12 @@ class Cells:
         return Matrix(self.values, gene_names, pd.Index([f"c{column}" for column in range(cells)]))
 
 
-def planted_cells(genes=20_000, cells=100_000, density=0.05, programmes=12, seed=0, as_counts=False):
+def planted_cells(genes=20_000, cells=100_000, density=0.05, programmes=12, seed=0, effect=1.0, as_counts=False):
     """Poisson counts with log-normal gene means and cell depths, as log(1 + count / depth).
 
     A programme has 20 to 80 genes. Two in three mark a cell type, and the types share out 80% of the cells, the
-    commonest 15 times the rarest. The others are graded activities in a fifth of the cells, of any type.
+    commonest 15 times the rarest. The others are graded activities in a fifth of the cells, of any type. An active
+    gene gains about 1.5 counts, times ``effect``.
     """
     rng = np.random.default_rng(seed)
     depths = rng.lognormal(0, 0.35, cells)
@@ -44,7 +45,7 @@ def planted_cells(genes=20_000, cells=100_000, density=0.05, programmes=12, seed
     by_depth = np.repeat(np.arange(cells, dtype=np.int32), np.round(20 * depths).astype(int))
     for row in range(genes):
         if row in programme_of:
-            raised = rng.lognormal(0.4, 0.6) * activities[programme_of[row]]
+            raised = effect * rng.lognormal(0.4, 0.6) * activities[programme_of[row]]
             every_count = rng.poisson(depths * (min(means[row], 0.1) + raised))
             expressing = np.flatnonzero(every_count)
             counts = every_count[expressing]

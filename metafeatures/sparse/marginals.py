@@ -7,7 +7,8 @@ import numpy as np
 
 from metafeatures.information.marginals import Marginals, add_to_band, describe_from_band, unfilled_marginals
 from metafeatures.information.splines import USUAL, Splines, evaluate_splines
-from metafeatures.simd.lanes import WIDTH, fill, if_less, load, store, total, zeros
+from metafeatures.simd.lanes import WIDTH, fill, load, store, total, zeros
+from metafeatures.sparse.borrowing import borrowing_kernel
 from metafeatures.sparse.rows import Stored, value_range
 from omicport_core.compiled import inlined, kernel
 from omicport_core.labelled import Floats
@@ -32,58 +33,60 @@ def describe_rows(rows: Stored, splines: Splines, threads: int = 1) -> Descripti
     return out
 
 
+class _Scratch(NamedTuple):
+    """Every field is something × lane."""
+
+    chunk: Floats  # some of a row's values, and how many samples each stands for
+    powers: Floats
+    splines: Floats
+    band: Floats
+    power_sums: Floats
+
+
 @kernel
 def _describe(rows: Stored, splines: Splines, out: Description, first: int, last: int) -> None:
     bins, order = splines.bins, splines.order
-    row_band, block_band = zeros(bins * order), zeros(bins * order)
-    powers, values, power_sums = zeros(bins), zeros(bins), zeros(bins)
-    lows, highs, chunk, lane_numbers = zeros(1), zeros(1), zeros(1), zeros(1)
-    lane_numbers[0] = np.arange(WIDTH)
+    scratch = _Scratch(zeros(2), zeros(bins), zeros(bins), zeros(bins * order), zeros(bins))
+    ranges, band = zeros(2), zeros(bins * order)
     for block in range(first, last):
         for lane in range(WIDTH):
             row = block * WIDTH + lane
-            stored = rows.values[rows.starts[row] : rows.starts[row + 1]]
-            low, high = value_range(stored, rows.samples)
-            span = high - low if low < high else 1.0
-            lows[0, lane], highs[0, lane] = low, high
-
-            row_band[:] = 0
-            power_sums[:] = 0
-            for start in range(0, len(stored), WIDTH):
-                for place in range(WIDTH):
-                    chunk[0, place] = stored[min(start + place, len(stored) - 1)]
-                z = (load(chunk, (0,)) - low) / span
-                counts = if_less(load(lane_numbers, (0,)), len(stored) - start, 1.0, 0.0)
-                if (bins, order) == USUAL:
-                    _add_samples(z, counts, splines, USUAL, powers, values, row_band, power_sums)
-                else:
-                    _add_samples(z, counts, splines, (bins, order), powers, values, row_band, power_sums)
-
-            unstored = rows.samples - len(stored)
-            z = fill(-low / span if unstored else 0.0)
-            _add_samples(z, fill(unstored / WIDTH), splines, (bins, order), powers, values, row_band, power_sums)
+            values = rows.values[rows.starts[row] : rows.starts[row + 1]]
+            low, high = value_range(values, rows.samples)
+            ranges[0, lane], ranges[1, lane] = low, high
+            _sum_row(values, rows.samples, low, high - low if low < high else 1.0, splines, scratch)
             for power in range(bins):
-                out.zero_powers[row, power] = powers[power, 0]
-                out.mean_powers[row, power] = total(load(power_sums, (power,))) / rows.samples
+                out.zero_powers[row, power] = scratch.powers[power, 0]
+                out.mean_powers[row, power] = total(load(scratch.power_sums, (power,))) / rows.samples
             for cell in range(bins * order):
-                block_band[cell, lane] = total(load(row_band, (cell,)))
-        describe_from_band(
-            block_band, rows.samples, load(lows, (0,)), load(highs, (0,)), (bins, order), out.marginals, block
-        )
+                band[cell, lane] = total(load(scratch.band, (cell,)))
+        lows, highs = load(ranges, (0,)), load(ranges, (1,))
+        describe_from_band(band, rows.samples, lows, highs, (bins, order), out.marginals, block)
+
+
+@borrowing_kernel
+def _sum_row(values: Any, samples: int, low: float, span: float, splines: Splines, scratch: _Scratch) -> None:
+    """Sum a row's band and powers. The unstored samples come last, so their powers are left in ``scratch``."""
+    shape, chunk = (splines.bins, splines.order), scratch.chunk
+    scratch.band.fill(0)
+    scratch.power_sums.fill(0)
+    for start in range(0, len(values), WIDTH):
+        for lane in range(WIDTH):
+            chunk[0, lane] = values[np.uintp(min(start + lane, len(values) - 1))]
+            chunk[1, lane] = start + lane < len(values)
+        z, counts = (load(chunk, (0,)) - low) / span, load(chunk, (1,))
+        if shape == USUAL:
+            _add_samples(z, counts, splines, USUAL, scratch)
+        else:
+            _add_samples(z, counts, splines, shape, scratch)
+    unstored = samples - len(values)
+    _add_samples(fill(-low / span if unstored else 0.0), fill(unstored / WIDTH), splines, shape, scratch)
 
 
 @inlined
-def _add_samples(
-    z: Any,
-    counts: Any,
-    splines: Splines,
-    shape: tuple[int, int],
-    powers: Floats,
-    values: Floats,
-    band: Floats,
-    power_sums: Floats,
-) -> None:
-    evaluate_splines(z, splines, shape, powers, values)
-    add_to_band(values, counts, shape, band)
+def _add_samples(z: Any, counts: Any, splines: Splines, shape: tuple[int, int], scratch: _Scratch) -> None:
+    evaluate_splines(z, splines, shape, scratch.powers, scratch.splines)
+    add_to_band(scratch.splines, counts, shape, scratch.band)
     for power in range(shape[0]):
-        store(power_sums, (power,), load(power_sums, (power,)) + load(powers, (power,)) * counts)
+        added = load(scratch.powers, (power,)) * counts
+        store(scratch.power_sums, (power,), load(scratch.power_sums, (power,)) + added)

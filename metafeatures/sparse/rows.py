@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from metafeatures.simd.lanes import WIDTH
+from metafeatures.sparse.borrowing import borrowing_kernel
 from omicport_core.compiled import inlined, kernel
 from omicport_core.labelled import Floats, Integers, Sparse
 from omicport_core.memory import require_memory
@@ -147,7 +148,10 @@ def first_at_or_after(columns: Any, start: int, stop: int, column: int) -> int:
         return start
     if columns[stop - 1] < column:
         return stop
-    return start + int(np.searchsorted(columns[start:stop], column))
+    while start < stop:  # np.searchsorted allocates, which a borrowing kernel cannot
+        middle = (start + stop) // 2
+        start, stop = (middle + 1, stop) if columns[middle] < column else (start, middle)
+    return start
 
 
 @inlined
@@ -169,7 +173,7 @@ def _gather(lines: Floats, starts: Integers, values: Floats, positions: Any, fir
             place += lines[line, position] != 0
 
 
-@kernel
+@borrowing_kernel
 def _add_weighted(genes: Stored, weights: Floats, sums: Floats, first: int, last: int) -> None:
     for run in range(len(weights)):
         run_sums = sums[run]

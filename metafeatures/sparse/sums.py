@@ -6,18 +6,19 @@ targets' splines. Each lane adds its terms in sample order, whatever the other l
 """
 
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from metafeatures.information.joint import signed_information
 from metafeatures.information.splines import USUAL, Splines, truncated_power
-from metafeatures.simd.lanes import HALF, WIDTH, load, load_half, store, zeros
+from metafeatures.simd.lanes import HALF, REGISTER, WIDTH, load, load_half, store, zeros
+from metafeatures.sparse.borrowing import borrowing_kernel
 from metafeatures.sparse.marginals import Description, describe_rows
 from metafeatures.sparse.rows import SparseRows, Stored
 from metafeatures.sparse.targets import TargetTable, as_target_table
-from omicport_core.compiled import inlined, kernel, prefetch
-from omicport_core.labelled import Floats
+from omicport_core.compiled import CACHE_LINE, inlined, kernel, prefetch
+from omicport_core.labelled import Floats, Integers
 from omicport_core.threads import map_ranges
 
 _POWERS_AT_ONCE = 5  # all that the usual splines have, but for the constant
@@ -47,63 +48,75 @@ class SparseSums:
         map_ranges(fill_range, blocks, cost, threads)
 
 
+class _Scratch(NamedTuple):
+    sums: Floats  # row × strip × power × lane
+    reached: Integers  # each row's first stored value that is not yet in its sums
+    values: Floats  # some of one row's values, as chunk × lane
+    powers: Floats  # their powers, as power × chunk × lane
+    table: Floats
+
+
 @kernel
 def _information(
     genes: Stored, description: Description, targets: TargetTable, splines: Splines, mi: Floats, first: int, last: int
 ) -> None:
     """Fill ``mi`` with signed MI over the larger self-information, for a range of blocks."""
-    strips, bins = len(targets.strips), splines.bins
-    padded_powers = -(-(bins - 1) // _POWERS_AT_ONCE) * _POWERS_AT_ONCE
-    most_rows = min(last - first, _BLOCKS_AT_ONCE) * WIDTH
-    sums = zeros(most_rows * strips * padded_powers * HALF // WIDTH).reshape(most_rows, strips, padded_powers, HALF)
-    table = zeros(bins * bins)
+    strips, bins, chunks = len(targets.strips), splines.bins, _VALUES_AT_ONCE // WIDTH
+    powers = -(-(bins - 1) // _POWERS_AT_ONCE) * _POWERS_AT_ONCE
+    rows = min(last - first, _BLOCKS_AT_ONCE) * WIDTH
+    scratch = _Scratch(
+        zeros(rows * strips * powers * HALF // WIDTH).reshape(rows, strips, powers, HALF),
+        np.empty(rows, np.intp),
+        zeros(chunks),
+        zeros(powers * chunks).reshape(powers, chunks, WIDTH),
+        zeros(bins * bins),
+    )
     for start in range(first, last, _BLOCKS_AT_ONCE):
         stop = min(start + _BLOCKS_AT_ONCE, last)
-        _sum_products(genes, description, start * WIDTH, stop * WIDTH, targets.strips, splines, sums)
+        scratch.sums.fill(0)
+        _sum_products(genes, description, start * WIDTH, stop * WIDTH, targets.strips, splines, scratch)
         for block in range(start, stop):
+            sums = scratch.sums[(block - start) * WIDTH :]
             for target in range(len(mi)):
-                _fill_table(sums[(block - start) * WIDTH :], description, block, targets, target, genes.samples, table)
-                signed = signed_information(table, 0, description.marginals, block, targets, target, splines)
+                _fill_table(sums, description, block, targets, target, genes.samples, scratch.table)
+                signed = signed_information(scratch.table, 0, description.marginals, block, targets, target, splines)
                 store(mi, (target, block), signed)
 
 
-@kernel
+@borrowing_kernel
 def _sum_products(
-    genes: Stored, description: Description, first: int, last: int, strips: Floats, splines: Splines, sums: Floats
+    genes: Stored, description: Description, first: int, last: int, strips: Floats, splines: Splines, scratch: _Scratch
 ) -> None:
-    """Fill ``sums`` (row × strip × power × lane) for a range of rows, a tile of samples at a time."""
+    """Add a range of rows to the sums, a tile of samples at a time."""
     shape = (splines.bins, splines.order)
-    lows, spans = description.marginals.low.ravel(), description.marginals.span.ravel()
-    zero_powers, knots = description.zero_powers, splines.knots
-    values, columns, starts = genes.values, genes.columns, genes.starts
-    chunks = _VALUES_AT_ONCE // WIDTH
-    buffer, powers = zeros(chunks), zeros(sums.shape[2] * chunks).reshape(-1, chunks, WIDTH)
-    flat_buffer, flat_powers = buffer.ravel(), powers.reshape(-1, _VALUES_AT_ONCE)
-    reached = starts[first:last].copy()
+    values, columns, starts, samples = genes
+    reached, flat_values = scratch.reached, scratch.values.reshape(-1)
+    powers = scratch.powers.reshape(-1, _VALUES_AT_ONCE)
+    for row in range(first, last):
+        reached[row - first] = starts[row]
     tile = max(_LINES_IN_CACHE // len(strips), 1024)
-    sums[:] = 0
-    for tile_start in range(0, genes.samples, tile):
+    for tile_end in range(tile, samples + tile, tile):
         for row in range(first, last):
-            if row + 1 < last:
+            if row + 1 < last and samples > tile:
                 _fetch(values, columns, reached[row + 1 - first])
-            start = reached[row - first]
-            nearby = min(start + tile, starts[row + 1])
-            stop = reached[row - first] = _end_of_tile(columns, start, nearby, tile_start + tile)
+            start, stop = reached[row - first], starts[row + 1]
+            if tile_end < samples:
+                stop = _end_of_tile(columns, start, stop, tile_end)
+            reached[row - first] = stop
             for offset in range(start, stop, _VALUES_AT_ONCE):
                 size = min(_VALUES_AT_ONCE, stop - offset)
                 for place in range(size):
-                    flat_buffer[place] = values[np.uintp(offset + place)]
+                    flat_values[place] = values[np.uintp(offset + place)]
                 if shape == USUAL:
-                    _raise(buffer, size, lows[row], spans[row], zero_powers, row, knots, USUAL, powers)
+                    _raise(scratch.values, size, description, row, splines.knots, USUAL, scratch.powers)
                 else:
-                    _raise(buffer, size, lows[row], spans[row], zero_powers, row, knots, shape, powers)
-                for strip in range(len(strips)):
-                    for power in range(0, sums.shape[2], _POWERS_AT_ONCE):
-                        _add_products(flat_powers, columns, offset, size, strips, sums, row - first, strip, power)
+                    _raise(scratch.values, size, description, row, splines.knots, shape, scratch.powers)
+                _add_products(powers, columns[offset : offset + size], strips, scratch.sums[row - first])
 
 
 @inlined
 def _end_of_tile(columns: Any, start: int, stop: int, column: int) -> int:
+    """The first place whose column is at least ``column``. It is near, so steps are faster than halving."""
     while start + WIDTH < stop and columns[np.uintp(start + WIDTH)] < column:
         start += WIDTH
     end = start
@@ -114,54 +127,73 @@ def _end_of_tile(columns: Any, start: int, stop: int, column: int) -> int:
 
 @inlined
 def _fetch(values: Any, columns: Any, start: int) -> None:
-    for offset in range(0, 256, 16):
+    """Start on the next row's values in this tile. The processor cannot foresee the jump."""
+    for offset in range(0, _VALUES_AT_ONCE, 2 * CACHE_LINE):
         prefetch(values, start + offset)
         prefetch(columns, start + offset)
 
 
 @inlined
 def _raise(
-    values: Floats,
-    size: int,
-    low: float,
-    span: float,
-    zero_powers: Floats,
-    row: int,
-    knots: Floats,
-    shape: tuple[int, int],
-    powers: Floats,
+    values: Floats, size: int, description: Description, row: int, knots: Floats, shape: tuple[int, int], powers: Floats
 ) -> None:
     """Fill ``powers`` with the truncated powers of ``size`` values but the constant, less those of a zero."""
     bins, order = shape
+    block, lane = divmod(row, WIDTH)
+    low, span = description.marginals.low[block, lane], description.marginals.span[block, lane]
     for chunk in range(-(-size // WIDTH)):
         z = (load(values, (chunk,)) - low) / span
         for power in range(1, bins):
             raised = truncated_power(z, knots[power], min(power, order - 1))
-            store(powers, (power - 1, chunk), raised - zero_powers[row, power])
+            store(powers, (power - 1, chunk), raised - description.zero_powers[row, power])
 
 
 @inlined
-def _add_products(
-    powers: Floats, columns: Any, offset: int, size: int, strips: Floats, sums: Floats, row: int, strip: int, power: int
-) -> None:
-    """Add the products of five powers with one strip. The sums are spelled out so that they stay in registers."""
-    a = load_half(sums, (row, strip, power))
-    b = load_half(sums, (row, strip, power + 1))
-    c = load_half(sums, (row, strip, power + 2))
-    d = load_half(sums, (row, strip, power + 3))
-    e = load_half(sums, (row, strip, power + 4))
-    for place in range(size):
-        target_splines = load_half(strips, (strip, columns[np.uintp(offset + place)]))
-        a += target_splines * powers[power, place]
-        b += target_splines * powers[power + 1, place]
-        c += target_splines * powers[power + 2, place]
-        d += target_splines * powers[power + 3, place]
-        e += target_splines * powers[power + 4, place]
-    store(sums, (row, strip, power), a)
-    store(sums, (row, strip, power + 1), b)
-    store(sums, (row, strip, power + 2), c)
-    store(sums, (row, strip, power + 3), d)
-    store(sums, (row, strip, power + 4), e)
+def _add_products(powers: Floats, columns: Any, strips: Floats, sums: Floats) -> None:
+    """Add each power × each strip to one row's ``sums``, five powers at a time so that they stay in registers."""
+    # One strip's sums leave 512-bit units waiting for their own results. Narrower registers have no room for two.
+    paired = len(strips) // 2 * 2 if REGISTER == 8 else 0
+    for power in range(0, len(powers), _POWERS_AT_ONCE):
+        for strip in range(0, paired, 2):
+            left, right = _load_five(sums, strip, power), _load_five(sums, strip + 1, power)
+            for place in range(len(columns)):
+                left = _add_five(left, load_half(strips, (strip, columns[place])), powers, power, place)
+                right = _add_five(right, load_half(strips, (strip + 1, columns[place])), powers, power, place)
+            _store_five(sums, strip, power, left)
+            _store_five(sums, strip + 1, power, right)
+        for strip in range(paired, len(strips)):
+            five = _load_five(sums, strip, power)
+            for place in range(len(columns)):
+                five = _add_five(five, load_half(strips, (strip, columns[place])), powers, power, place)
+            _store_five(sums, strip, power, five)
+
+
+@inlined
+def _load_five(sums: Floats, strip: int, power: int) -> Any:
+    return (
+        load_half(sums, (strip, power)),
+        load_half(sums, (strip, power + 1)),
+        load_half(sums, (strip, power + 2)),
+        load_half(sums, (strip, power + 3)),
+        load_half(sums, (strip, power + 4)),
+    )
+
+
+@inlined
+def _add_five(five: Any, target_splines: Any, powers: Floats, power: int, place: int) -> Any:
+    return (
+        five[0] + target_splines * powers[power, place],
+        five[1] + target_splines * powers[power + 1, place],
+        five[2] + target_splines * powers[power + 2, place],
+        five[3] + target_splines * powers[power + 3, place],
+        five[4] + target_splines * powers[power + 4, place],
+    )
+
+
+@inlined
+def _store_five(sums: Floats, strip: int, power: int, five: Any) -> None:
+    for step in range(_POWERS_AT_ONCE):
+        store(sums, (strip, power + step), five[step])
 
 
 @inlined
