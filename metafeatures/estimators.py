@@ -10,12 +10,14 @@ from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from metafeatures.discovery.attractor import Attractor
+from metafeatures.discovery.adaptive import ADAPTIVE_TOLERANCE
+from metafeatures.discovery.attractor import Attractor, metagene_names
+from metafeatures.discovery.rule import Settings
 from metafeatures.discovery.scan import scan_attractors
 from metafeatures.discovery.seeded import Finder, Seed
-from metafeatures.expression import checked_expression
+from metafeatures.expression import as_expression, checked_expression, is_anndata
 from omicport_core.errors import InputError, OmicportWarning, counted, listed
-from omicport_core.labelled import Floats, Matrix, as_matrix, as_text, has_column_names
+from omicport_core.labelled import Floats, Matrix, as_text, has_column_names
 from omicport_core.names import match_names
 from omicport_core.parameters import whole_number
 
@@ -23,9 +25,9 @@ from omicport_core.parameters import whole_number
 class MetageneTransformer(TransformerMixin, BaseEstimator):
     """Learn attractors on training samples, and give any sample their metagenes by the frozen weights.
 
-    As everywhere in scikit-learn, and unlike the rest of this package, samples are in rows. The columns of a DataFrame
-    are matched by name, which may differ by letter case or by R's ``make.names``. Other columns are ignored, and a
-    table that lacks a training gene is refused.
+    As everywhere in scikit-learn, and unlike the rest of this package, samples are in rows. ``X`` may be sparse, or an
+    AnnData. The genes of a DataFrame or an AnnData are matched by name, which may differ by letter case or by R's
+    ``make.names``. Other genes are ignored, and a table that lacks a training gene is refused.
 
     Parameters
     ----------
@@ -34,15 +36,41 @@ class MetageneTransformer(TransformerMixin, BaseEstimator):
         metagene is named after its top gene, the strongest first.
     n_components : int, optional
         Keep only this many of the first.
-    alpha, method, rank_based, n_jobs
-        As in :func:`scan_attractors`.
+    alpha : float or "adaptive", default 5
+        The power that turns MI into weights. Use ``"adaptive"`` for single cells.
+    method : {"complete", "cafr"}, default "complete"
+        How a scan searches, as in :func:`scan_attractors`.
+    rank_based : bool, default False
+        Take MI between ranks.
+    layer : str, optional
+        The layer of an AnnData to use, instead of its ``X``.
+    n_jobs : int, default 1
+        Threads to use, or -1 for all.
 
     Attributes
     ----------
     attractors_ : list of Attractor
-    components_ : array, metagenes × genes
+        The attractors of the training set.
+    components_ : array of shape (n_metagenes, n_genes)
         The weights. Each row sums to 1.
-    n_features_in_, feature_names_in_
+    n_features_in_ : int
+        The number of training genes.
+    feature_names_in_ : array of str
+        Their names, if they had any.
+
+    See Also
+    --------
+    scan_attractors : Find the attractors alone.
+    project : Score a cohort that has only some of the genes.
+
+    Notes
+    -----
+    A sample's metagene is Σᵢ wᵢ xᵢ, where wᵢ is proportional to gene i's MI in the training set, to the power α.
+
+    References
+    ----------
+    Cheng, Ou Yang and Anastassiou (2013). Biomolecular events in cancer revealed by attractor metagenes.
+    PLoS Computational Biology 9, e1002920.
 
     Examples
     --------
@@ -59,9 +87,10 @@ class MetageneTransformer(TransformerMixin, BaseEstimator):
         seeds: Sequence[str] | None = None,
         *,
         n_components: int | None = None,
-        alpha: float = 5,
+        alpha: float | Literal["adaptive"] = 5,
         method: Literal["complete", "cafr"] = "complete",
         rank_based: bool = False,
+        layer: str | None = None,
         n_jobs: int | None = 1,
     ) -> None:
         self.seeds = seeds
@@ -69,21 +98,25 @@ class MetageneTransformer(TransformerMixin, BaseEstimator):
         self.alpha = alpha
         self.method = method
         self.rank_based = rank_based
+        self.layer = layer
         self.n_jobs = n_jobs
 
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        return tags
+
     def fit(self, X: Any, y: Any = None) -> Self:
-        """Find the attractors of ``X`` (samples × genes). ``y`` is ignored."""
+        """Find the attractors of ``X`` (samples × genes: dense, sparse or an AnnData). ``y`` is ignored."""
         most = None if self.n_components is None else whole_number(self.n_components, "n_components", least=1)
-        if has_column_names(X):
-            names = as_text(X.columns)
+        expression = self._by_gene(X, reset=True)
+        names = expression.rows
+        if names is not None:
             if not names.is_unique:
                 raise InputError(
                     f"X has several columns named {listed(names[names.duplicated()].unique())}. Keep one a gene."
                 )
             self.feature_names_in_, self.n_features_in_ = names.to_numpy(dtype=object), len(names)
-            expression = _by_gene(X, names)
-        else:
-            expression = _by_gene(validate_data(self, X, ensure_all_finite=False))
         if expression.values.shape[1] < 2:
             raise InputError(
                 "X has 1 sample, and at least 2 are needed. Samples go in rows here, and genes in columns."
@@ -92,6 +125,37 @@ class MetageneTransformer(TransformerMixin, BaseEstimator):
         self.attractors_ = found[:most]
         self.components_ = np.reshape([each.weights for each in self.attractors_], (-1, self.n_features_in_))
         return self
+
+    def _by_gene(self, X: Any, reset: bool) -> Matrix:
+        """``X`` as genes × samples. The genes are named only if they can be matched by name."""
+        by_name = reset or hasattr(self, "feature_names_in_")
+        if is_anndata(X):
+            matrix = as_expression(X, "X", self.layer)
+            if by_name:
+                names = as_text(X.var_names)
+                rows = slice(None) if reset else self._training_genes_among(names)
+                values = matrix.values if isinstance(rows, slice) else matrix.values[rows]
+                return Matrix(values, names[rows], matrix.columns)
+            X = matrix.values.T
+        elif has_column_names(X) and by_name:
+            table = X if reset else X.iloc[:, self._training_genes_among(as_text(X.columns))]
+            return Matrix(as_expression(table).values.T, as_text(table.columns), table.index)
+        values = validate_data(self, X, reset=reset, accept_sparse=("csr", "csc"), ensure_all_finite=False)
+        return Matrix(as_expression(values).values.T)
+
+    def _training_genes_among(self, names: pd.Index) -> Any:
+        """Their positions, in the order of training."""
+        genes = pd.Index(self.feature_names_in_, dtype=object)
+        if names.equals(genes):
+            return slice(None)
+        positions = match_names(genes, names)
+        lacking = genes[positions < 0]
+        if len(lacking):
+            raise InputError(
+                f"X lacks, or repeats, {len(lacking):,} of the {len(genes):,} training genes ({listed(lacking)}). "
+                "Fit again on the genes that both tables have, or use project."
+            )
+        return positions
 
     def _scanned(self, expression: Matrix) -> list[Attractor]:
         scan = scan_attractors(
@@ -107,8 +171,13 @@ class MetageneTransformer(TransformerMixin, BaseEstimator):
             raise InputError(f"seeds must be a list of gene names, or None for a scan, not {seeds!r}.")
         checked = checked_expression(expression)
         starts = [Seed.checked(seed, checked) for seed in seeds]
-        attractors = Finder(checked, "mi", self.rank_based, self.n_jobs).settle(starts, [self.alpha])
-        if unsettled := [each.seed for each in attractors if not each.converged]:
+        if self.alpha == "adaptive":
+            finder = Finder(checked, "mi", self.rank_based, self.n_jobs, Settings(tolerance=ADAPTIVE_TOLERANCE))
+            attractors = [finder.adapt(start) for start in starts]
+        else:
+            attractors = Finder(checked, "mi", self.rank_based, self.n_jobs).settle(starts, [self.alpha])
+        unsettled = [each.seed for each in attractors if not each.converged]
+        if unsettled:
             message = (
                 f"{counted(len(unsettled), 'run')} ({listed(unsettled)}) did not settle; the last iterate is used."
             )
@@ -118,36 +187,11 @@ class MetageneTransformer(TransformerMixin, BaseEstimator):
     def transform(self, X: Any) -> Floats:
         """The metagenes, as samples × metagenes."""
         check_is_fitted(self, "components_")
-        if has_column_names(X) and hasattr(self, "feature_names_in_"):
-            genes = pd.Index(self.feature_names_in_, dtype=object)
-            expression = _by_gene(_in_order(X, genes), genes)
-        else:
-            expression = _by_gene(validate_data(self, X, reset=False, ensure_all_finite=False))
+        expression = self._by_gene(X, reset=False)
         return checked_expression(expression, fewest_samples=1).values.T @ self.components_.T
 
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
         """``metagene_`` and the seed or top gene. A name that repeats gets a number."""
         check_is_fitted(self, "components_")
-        genes = pd.Series(
-            [each.top_genes(1).index[0] if self.seeds is None else each.seed for each in self.attractors_], dtype=object
-        )
-        repeats = genes.groupby(genes).cumcount()
-        names = [f"metagene_{gene}" + (f"_{n + 1}" if n else "") for gene, n in zip(genes, repeats, strict=True)]
-        return np.array(names, dtype=object)
-
-
-def _by_gene(X: Any, genes: pd.Index | None = None) -> Matrix:
-    matrix = as_matrix(X, "X")
-    return Matrix(matrix.values.T, genes, matrix.rows)
-
-
-def _in_order(X: pd.DataFrame, genes: pd.Index) -> pd.DataFrame:
-    if (columns := as_text(X.columns)).equals(genes):
-        return X
-    positions = match_names(genes, columns)
-    if len(lacking := genes[positions < 0]):
-        raise InputError(
-            f"X lacks, or repeats, {len(lacking):,} of the {len(genes):,} training genes ({listed(lacking)}). "
-            "Fit again on the genes that both tables have, or use project."
-        )
-    return X.iloc[:, positions]
+        genes = [each.top_genes(1).index[0] if self.seeds is None else each.seed for each in self.attractors_]
+        return np.array(metagene_names(genes, "metagene"), dtype=object)

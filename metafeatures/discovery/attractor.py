@@ -1,5 +1,7 @@
 """An attractor, and the measures that cafr judges it by."""
 
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -83,6 +85,16 @@ class Attractor:
         top = ", ".join(self.top_genes(5).index)
         about = f"strength {self.strength:.3f}, α = {self.alpha:g}, {ending} {counted(self.iterations, 'iteration')}"
         return f"<Attractor of {top}, …: {about}>"
+
+
+def metagene_names(genes: Iterable[object], prefix: str) -> list[str]:
+    """Name metagenes after one gene each. A name that repeats gets a number."""
+    counts: Counter[object] = Counter()
+    names = []
+    for gene in genes:
+        counts[gene] += 1
+        names.append(f"{prefix}_{gene}" if counts[gene] == 1 else f"{prefix}_{gene}_{counts[gene]}")
+    return names
 
 
 def top_rows(mi: Floats, count: int) -> Any:

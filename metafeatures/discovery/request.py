@@ -17,7 +17,7 @@ class ScanRequest:
     values: Floats | Sparse
     chosen: Flags  # the genes that the caller wants as seeds
     varying: Flags
-    alpha: float
+    alpha: float  # an adaptive scan has no use for it
     rank_based: bool
     settings: Settings
 

@@ -8,9 +8,12 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
+from metafeatures.discovery.adaptive import ADAPTIVE_TOLERANCE
+from metafeatures.discovery.advice import advice_on_seeds, advice_on_weights, resembles_single_cells, warn_of
 from metafeatures.discovery.attractor import Attractor
 from metafeatures.discovery.cafr_scan import cafr_scan
 from metafeatures.discovery.complete.procedure import complete_scan
+from metafeatures.discovery.programmes.procedure import adaptive_scan
 from metafeatures.discovery.request import COMPLETE_MAX_ITER, Findings, ScanRequest
 from metafeatures.discovery.rule import DEFAULT_SETTINGS, Settings
 from metafeatures.engine.outcomes import Journal, SearchLog
@@ -33,13 +36,14 @@ class Scan(Sequence[Attractor]):
         The items of the sequence.
     genes, samples : Index
         The names of the rows and columns that were scanned.
-    alpha : float
-        The power that turned MI into weights.
+    alpha : float or "adaptive"
+        The power that turned MI into weights. In an adaptive scan each attractor has its own.
     seeds : DataFrame of shape (n_genes, 3)
         What became of each gene as a seed. ``outcome`` is ``found`` (an attractor is named after it), ``duplicate``
         (it leads to one too), ``dominated`` (by one gene), ``unsettled`` (it did not converge), ``constant``,
-        ``untried`` (not among ``seeds``) or, in cafr's scan, ``skipped``. ``attractor`` is the position of the
-        attractor that it leads to, or -1. ``iterations`` counts those that were run, which shortcuts make fewer.
+        ``untried`` (not among ``seeds``) or, in cafr's scan and the adaptive one, ``skipped``. ``attractor`` is
+        the position of the attractor that it leads to, or -1. ``iterations`` counts those that were run, which
+        shortcuts make fewer.
     method : {"complete", "cafr"}
         How the seeds were searched.
     rank_based : bool
@@ -58,7 +62,7 @@ class Scan(Sequence[Attractor]):
     attractors: tuple[Attractor, ...]
     genes: pd.Index
     samples: pd.Index
-    alpha: float
+    alpha: float | Literal["adaptive"]
     seeds: pd.DataFrame
     method: str = "complete"
     rank_based: bool = False
@@ -71,31 +75,44 @@ class Scan(Sequence[Attractor]):
     def __getitem__(self, position: Any) -> Any:
         return self.attractors[position]
 
+    @property
+    def advice(self) -> list[str]:
+        """What to try, if nearly every seed stayed alone or one gene holds most of an attractor's weight."""
+        adaptive = self.alpha == "adaptive"
+        return advice_on_seeds(self.seeds["outcome"], adaptive) + advice_on_weights(self.attractors, adaptive)
+
     def to_frame(self, top: int = 10) -> pd.DataFrame:
-        """A tidy table, with a row for each of the ``top`` genes of each attractor."""
+        """A tidy table, with a row for each of the ``top`` genes of each attractor.
+
+        That of an adaptive scan also has the column ``alpha``.
+        """
         rows = []
         for position, attractor in enumerate(self):
             description = (position, attractor.seed, len(attractor.seeds), attractor.strength)
             weights = np.sort(attractor.weights)[::-1]
             for rank, (gene, mi) in enumerate(attractor.top_genes(top).items()):
                 rows.append((*description, rank + 1, gene, mi, weights[rank]))
-        return pd.DataFrame(rows, columns=["attractor", "seed", "seeds", "strength", "rank", "gene", "mi", "weight"])
+        table = pd.DataFrame(rows, columns=["attractor", "seed", "seeds", "strength", "rank", "gene", "mi", "weight"])
+        if self.alpha == "adaptive":
+            table["alpha"] = [self[position].alpha for position in table["attractor"]]
+        return table
 
     def __repr__(self) -> str:
         outcomes = ", ".join(f"{count:,} {outcome}" for outcome, count in self.seeds["outcome"].value_counts().items())
         shape = f"{counted(len(self.genes), 'gene')} × {len(self.samples):,} samples"
-        return f"<Scan of {shape} at α = {self.alpha:g}: {counted(len(self), 'attractor')}; seeds: {outcomes}>"
+        alpha = "adaptive α" if self.alpha == "adaptive" else f"α = {self.alpha:g}"
+        return f"<Scan of {shape} at {alpha}: {counted(len(self), 'attractor')}; seeds: {outcomes}>"
 
 
 def scan_attractors(
     X: Any,
     *,
-    alpha: float = 5,
+    alpha: float | Literal["adaptive"] = 5,
     method: Literal["complete", "cafr"] = "complete",
     seeds: Iterable[str] | None = None,
     rank_based: bool = False,
     max_iter: int | None = None,
-    tolerance: float = 1e-7,
+    tolerance: float | None = None,
     bins: int = 6,
     order: int = 3,
     layer: str | None = None,
@@ -109,8 +126,9 @@ def scan_attractors(
     ----------
     X : array, DataFrame or sparse matrix of shape (n_genes, n_samples), or AnnData
         Log expression, with no missing values. An AnnData has its cells in rows.
-    alpha : float, default 5
-        A higher power gives more, and smaller, attractors.
+    alpha : float or "adaptive", default 5
+        A higher power gives more, and smaller, attractors. ``"adaptive"`` lists each programme once, at the α that
+        makes it strongest. Use it for single cells.
     method : {"complete", "cafr"}, default "complete"
         ``"complete"`` lists the end of every seed's run, whatever the order of the rows. ``"cafr"`` gives the list of
         cafr's ``attractorScanning``, which skips most seeds, so it misses attractors and depends on that order.
@@ -119,9 +137,10 @@ def scan_attractors(
     rank_based : bool, default False
         Take MI between ranks.
     max_iter : int, optional
-        The iterations that a run may take: 2,000 by default, and 100 for ``method="cafr"``.
-    tolerance : float, default 1e-7
-        A run has converged when its vector of MI moves by less than this. It is the root of cafr's ``epsilon``.
+        The iterations that a run may take: 2,000 by default, and 100 for ``method="cafr"`` or an adaptive α.
+    tolerance : float, optional
+        A run has converged when its vector of MI moves by less than this. It is the root of cafr's ``epsilon``: 1e-7
+        by default, and 3.2e-4 for an adaptive α.
     bins : int, default 6
         The number of splines in the estimate of MI.
     order : int, default 3
@@ -149,7 +168,7 @@ def scan_attractors(
     Warns
     -----
     OmicportWarning
-        If some runs of a complete scan did not converge.
+        If some runs of a complete scan did not converge. If ``X`` is sparse or mostly zeros, also with ``Scan.advice``.
 
     See Also
     --------
@@ -165,6 +184,10 @@ def scan_attractors(
     The complete scan follows most seeds only until it is clear where they end, and may credit up to 1% of them to
     another attractor. Every returned number comes from exact passes under cafr's stopping rule. With a lower
     ``max_iter`` or a looser ``tolerance`` than the defaults, every seed is run exactly, which is slower.
+
+    An adaptive scan lowers each seed's α as :func:`find_attractor` does, but stops before the run turns into another
+    programme, and tries 1.5 and 1.25 for a seed that is still alone at 2. Without ``seeds`` it starts from the genes
+    that correlate best with others, and skips those that a programme already explains. It runs on this machine.
 
     References
     ----------
@@ -183,25 +206,45 @@ def scan_attractors(
     if not isinstance(method, str) or method not in _METHODS:
         raise InputError(f"method must be 'complete' or 'cafr', not {method!r}.")
     search, default_max_iter = _METHODS[method]
+    adaptive = isinstance(alpha, str) and alpha == "adaptive"
+    if adaptive and method == "cafr":
+        raise InputError(f"cafr's scan has one α. Give {term('alpha')} a number, or drop {term('method')}.")
+    if adaptive:
+        search, default_max_iter = adaptive_scan, DEFAULT_SETTINGS.max_iter
+    if tolerance is None:
+        tolerance = ADAPTIVE_TOLERANCE if adaptive else DEFAULT_SETTINGS.tolerance
     settings = Settings.checked(default_max_iter if max_iter is None else max_iter, tolerance, bins, order)
-    alpha = real_number(alpha, "alpha", least=0)
+    power = np.nan if adaptive else real_number(alpha, "alpha", least=0)
+    alpha = "adaptive" if adaptive else power
     rank_based = flag(rank_based, "rank_based")
     matrix = checked_expression(X, layer=layer)
     genes, samples = gene_names(matrix), sample_names(matrix)
     chosen = _chosen_seeds(seeds, genes)
 
-    request = ScanRequest(matrix.values, chosen, varying_rows(matrix), alpha, rank_based, settings)
+    request = ScanRequest(matrix.values, chosen, varying_rows(matrix), power, rank_based, settings)
     log = SearchLog(journal, matrix.values, [method, chosen, alpha, rank_based, asdict(settings)])
     findings = search(request, n_jobs, progress, log)
 
     attractors = tuple(
-        Attractor(found.profile, found.metagene, genes, samples, tuple(genes[rows]), alpha, True, found.changes)
+        Attractor(
+            mi=found.profile,
+            metagene=found.metagene,
+            genes=genes,
+            samples=samples,
+            seeds=tuple(genes[rows]),
+            alpha=power if found.alpha is None else found.alpha,
+            converged=True,
+            changes=found.changes,
+        )
         for found, rows in zip(findings.found, findings.seeds_of, strict=True)
     )
-    if method == "complete":
+    if search is complete_scan:
         _warn_of_unsettled_runs(findings, genes, settings)
     fates = {"outcome": findings.verdicts, "attractor": findings.attractors, "iterations": findings.iterations}
-    return Scan(attractors, genes, samples, alpha, pd.DataFrame(fates, index=genes), method, rank_based, settings)
+    scan = Scan(attractors, genes, samples, alpha, pd.DataFrame(fates, index=genes), method, rank_based, settings)
+    if resembles_single_cells(matrix):
+        warn_of(scan.advice)
+    return scan
 
 
 def _chosen_seeds(seeds: Any, genes: pd.Index) -> Flags:

@@ -28,6 +28,7 @@ class Outcome:
     metagene: Floats = field(default_factory=lambda: _NOTHING)
     skips: Integers = field(default_factory=lambda: np.empty(0, np.intp))  # later seeds that need no run
     landmarks: Floats = field(default_factory=lambda: _NOTHING)  # points along its path, for later runs to steer by
+    alpha: float | None = None  # where each run chooses its own
     search: str = ""  # in a journal, the fingerprint of the data and options
 
 

@@ -154,7 +154,8 @@ def _scan_fields(scan: Scan) -> dict[str, Any]:
         "samples": list(map(str, scan.samples)),
         "seeds": scan.seeds.to_dict("list"),
         "attractors": [
-            {"seeds": found.seeds, "converged": found.converged, "changes": found.changes} for found in scan
+            {"seeds": found.seeds, "alpha": found.alpha, "converged": found.converged, "changes": found.changes}
+            for found in scan
         ],
         "mi": np.reshape([found.mi for found in scan], (len(scan), len(scan.genes))),
         "metagenes": np.reshape([found.metagene for found in scan], (len(scan), len(scan.samples))),
@@ -163,7 +164,8 @@ def _scan_fields(scan: Scan) -> dict[str, Any]:
 
 def _scan_from(fields: Fields) -> Scan:
     genes, samples = pd.Index(fields.names("genes")), pd.Index(fields.names("samples"))
-    alpha = real_number(fields.number("alpha"), "alpha", least=0)
+    adaptive = isinstance(fields["alpha"], str) and fields["alpha"] == "adaptive"
+    alpha: Any = "adaptive" if adaptive else _alpha(fields)
     entries = [Fields(entry, "attractors") for entry in fields["attractors"]]
     profiles = _matrix(fields, "mi", len(entries), len(genes))
     metagenes = _matrix(fields, "metagenes", len(entries), len(samples))
@@ -174,7 +176,7 @@ def _scan_from(fields: Fields) -> Scan:
             genes=genes,
             samples=samples,
             seeds=tuple(entry.names("seeds")),
-            alpha=alpha,
+            alpha=_alpha(entry) if adaptive else alpha,
             converged=entry.flag("converged"),
             changes=entry.vector("changes"),
         )
@@ -188,6 +190,10 @@ def _scan_from(fields: Fields) -> Scan:
     stored = fields.part("settings")
     settings = Settings.checked(*map(stored.number, ("max_iter", "tolerance", "bins", "order")))
     return Scan(attractors, genes, samples, alpha, fates, fields.text("method"), fields.flag("rank_based"), settings)
+
+
+def _alpha(fields: Fields) -> float:
+    return real_number(fields.number("alpha"), "alpha", least=0)
 
 
 def _matrix(fields: Fields, name: str, rows: int, columns: int) -> Floats:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import cast
 
 import numpy as np
 import pandas as pd
@@ -94,7 +95,7 @@ class _Search:
 
 def _as_attractor(found: Outcome) -> Attractor:
     genes, samples = pd.RangeIndex(len(found.profile)), pd.RangeIndex(len(found.metagene))
-    return Attractor(found.profile, found.metagene, genes, samples, (), found.alpha, True, found.changes)
+    return Attractor(found.profile, found.metagene, genes, samples, (), cast(float, found.alpha), True, found.changes)
 
 
 def _confirmed(scouted: list[Attractor], iteration: Iteration, threads: int) -> list[Attractor]:
