@@ -18,4 +18,3 @@ from .matlab.front import metafeatures as metafeatures
 from .matlab.imputation import knnimpute as knnimpute
 from .matlab.result import MetafeaturesResult as MetafeaturesResult
 from .matlab.stopping import Reading as Reading
-from .scanpy_tools import annotate as annotate
