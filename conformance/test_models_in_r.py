@@ -3,11 +3,14 @@
 import dataclasses
 
 import numpy as np
+import pandas as pd
 import pytest
 
-from involbp import fit_inv_olbp
+from conformance.r_oracle import ROracle
+from involbp import fit_inv_olbp, fit_panel, score_inv_olbp
 from omicport import load_model, save_model
 from omicport.parity import SHIPPED_CASES
+from omicport.parity.tolerances import DIRECT
 
 NAMES = ["hsa-miR-21-5p", "NA", "007", "α β", 'a "b"\\', "names", "class", "😀", "x\ny"]
 
@@ -37,6 +40,21 @@ def test_ours_is_the_model_that_r_builds(r, tmp_path, neighbors, head_type):
     for version in (2, 3):
         r.r.saveRDS(built, path, version=version)
         assert load_model(path) == model
+
+
+def test_r_scores_and_keeps_a_model_that_remembers_its_training(r, tmp_path):
+    X = pd.DataFrame(np.random.default_rng(0).gamma(2, size=(30, 12))).add_prefix("f")
+    model = fit_panel(X, [0, 1] * 15, threshold="youden", classes=("NA", "α β"), scale="ct")
+    locked, plain = str(tmp_path / "locked.rds"), str(tmp_path / "plain.rds")
+    save_model(model, locked)
+    save_model(fit_inv_olbp(X, [0, 1] * 15), plain)
+
+    in_r = r.r.readRDS(locked)
+    assert r.r("function(ours, theirs) identical(ours[1:6], theirs[1:6])")(in_r, r.r.readRDS(plain))[0]
+    np.testing.assert_allclose(ROracle(r).score_inv_olbp(in_r, X), score_inv_olbp(model, X), rtol=0, atol=DIRECT)
+    assert r.r("function(model) model$training$threshold")(in_r)[0] == model.threshold
+    r.r.saveRDS(in_r, locked)
+    assert load_model(locked).training == model.training
 
 
 def test_r_to_json_to_r_loses_nothing(r, tmp_path):

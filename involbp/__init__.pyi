@@ -8,9 +8,13 @@ from .hyperparameters import Hyperparameters as Hyperparameters
 from .method import fit_inv_olbp as fit_inv_olbp
 from .method import score_inv_olbp as score_inv_olbp
 from .model import InvOLBPModel as InvOLBPModel
+from .panel import fit_panel as fit_panel
 from .panel import score_panel as score_panel
 from .stages import olbp_codes as olbp_codes
 from .stages import olbp_histograms as olbp_histograms
+from .training import Training as Training
+from .training import UsualRange as UsualRange
+from .validation.findings import Assessment as Assessment
 from .validation.findings import ExternalPerformance as ExternalPerformance
 from .validation.findings import Performance as Performance
 from .validation.findings import Validation as Validation

@@ -13,16 +13,18 @@ from omicport_core.labelled import Flags, Floats, as_floats, as_matrix
 from omicport_core.parameters import real_number
 
 
-class Frozen:
+class EqualByValue:
     """Equality by value, for dataclasses that hold arrays."""
 
     def __eq__(self, other: object) -> bool:
+        if type(other) is not type(self):
+            return False
         names = [each.name for each in fields(self) if each.compare]  # type: ignore[arg-type]
-        return type(other) is type(self) and all(np.array_equal(getattr(self, n), getattr(other, n)) for n in names)
+        return all(np.array_equal(getattr(self, name), getattr(other, name)) for name in names)
 
 
 @dataclass(frozen=True, eq=False)
-class Head(Frozen):
+class Head(EqualByValue):
     """A linear score on standardised bins: ``intercept + sum(coef * (h - center) / scale)`` over the active ones.
 
     Attributes
@@ -36,6 +38,16 @@ class Head(Frozen):
     intercept : float
     fallback_reason : {"no active bin", "aliased", "error", "not converged", "separation"} or None
         Why the logistic fit was rejected. R does not record this, so it is None in a head read from a file.
+
+    See Also
+    --------
+    fit_head : Fit one.
+
+    Examples
+    --------
+    >>> head = Head("diag_lda", center=[0.5], scale=[0.25], active=[True], coef=[3], intercept=1)
+    >>> head.score([[0.75]]).tolist()
+    [4.0]
     """
 
     type: str
@@ -55,15 +67,21 @@ class Head(Frozen):
                 raise InputError(f"head.{name} must hold one finite value for each bin of head.center.")
             if name == "active" and (values != values.astype(bool)).any():
                 raise InputError("head.active must be true or false for each bin.")
-            vars(self)[name] = frozen = values.astype(bool if name == "active" else float)
+            frozen = values.astype(bool if name == "active" else float)
             frozen.flags.writeable = False
+            object.__setattr__(self, name, frozen)
         if (self.scale <= 0).any():
             raise InputError("head.scale must be greater than 0 for every bin.")
-        vars(self)["intercept"] = real_number(self.intercept, "head.intercept")
+        object.__setattr__(self, "intercept", real_number(self.intercept, "head.intercept"))
+
+    def standardised(self, H: Floats) -> Floats:
+        """The active bins of ``H`` (samples × bins), centred and scaled as in training."""
+        return ((H - self.center) / self.scale)[:, self.active]
 
     def contributions(self, H: Any) -> Floats:
         """What each bin adds to each sample's score, as samples × bins."""
-        return np.where(self.active, (np.ascontiguousarray(H) - self.center) / self.scale * self.coef, 0.0)
+        standardised = (np.ascontiguousarray(H) - self.center) / self.scale
+        return np.where(self.active, standardised * self.coef, 0.0)
 
     def score(self, H: Any) -> Floats:
         """The score of each row of ``H``. Larger is more case-like."""
@@ -81,8 +99,26 @@ def fit_head(H: Any, y: Any, eps: float = 1e-8) -> Head:
     ----------
     H : array or DataFrame, samples × bins
     y : 0/1 or boolean labels, one per sample
-    eps : float
+    eps : float, default 1e-8
         The floor on each bin's standard deviation.
+
+    Returns
+    -------
+    Head
+
+    Raises
+    ------
+    InputError
+        If a value is not finite, or the labels are not 0 and 1 with both present.
+
+    See Also
+    --------
+    olbp_histograms : The descriptor that inv-olbp uses.
+
+    Notes
+    -----
+    On the standardised active bins, with class means ``m1`` and ``m0``, diagonal LDA has ``coef = m1 - m0`` and
+    ``intercept = -sum(coef * (m1 + m0)) / 2``.
 
     Examples
     --------
@@ -100,7 +136,8 @@ def fit_head(H: Any, y: Any, eps: float = 1e-8) -> Head:
 def fitted_head(H: Floats, cases: Flags, eps: float) -> Head:
     center, scale, active = standardisation(H, eps)
     standardised = ((H - center) / scale)[:, active]
-    coef, reason = np.zeros(len(center)), None
+    coef = np.zeros(len(center))
+    reason = None
     try:
         if not active.any():
             raise RejectedFit("no active bin")
@@ -114,7 +151,7 @@ def fitted_head(H: Floats, cases: Flags, eps: float) -> Head:
 
 
 def _adds_up_to_one(H: Floats) -> bool:
-    """Then one bin is aliased. A factorisation would say so too, but later, and its rounding can hide it."""
+    """If every row adds up to 1, one bin is aliased. Rounding can hide that from a QR factorisation."""
     return bool(abs(H.sum(axis=1) - 1).max() < 1e-13)
 
 
@@ -122,11 +159,15 @@ def standardisation(H: Floats, eps: float) -> tuple[Floats, Floats, Flags]:
     """Each bin's center and scale, and whether it is active."""
     active = (H[0] != H).any(axis=0)  # the sd of equal values need not round to 0
     center = np.where(active, H.mean(axis=0), H[0])
-    return center, np.maximum(np.where(active, H.std(axis=0, ddof=1), 0), eps), active
+    sd = np.where(active, H.std(axis=0, ddof=1), 0)
+    return center, np.maximum(sd, eps), active
 
 
 def diagonal_lda(standardised: Floats, cases: Flags) -> tuple[Floats, Any]:
     """The case-minus-control direction, and the intercept that puts 0 midway. ``cases`` may stack labellings."""
-    case_mean, control_mean = (side @ standardised / side.sum(axis=-1, keepdims=True) for side in (cases, ~cases))
+    controls = ~cases
+    case_mean = cases @ standardised / cases.sum(axis=-1, keepdims=True)
+    control_mean = controls @ standardised / controls.sum(axis=-1, keepdims=True)
     coef = case_mean - control_mean
-    return coef, 0.0 - (coef * (case_mean + control_mean) / 2).sum(axis=-1)
+    midpoint_score = (coef * (case_mean + control_mean) / 2).sum(axis=-1)
+    return coef, 0.0 - midpoint_score  # negating would turn 0 into −0

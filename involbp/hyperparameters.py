@@ -20,6 +20,16 @@ class Hyperparameters:
         The fewest features that are scored. ``max(neighbors + 1, 4)`` by default.
     eps : float
         The floor on a bin's standard deviation. 1e-8 by default.
+
+    Raises
+    ------
+    InputError
+        If a setting is outside its range.
+
+    Examples
+    --------
+    >>> Hyperparameters(neighbors=6)
+    Hyperparameters(neighbors=6, min_features=7, eps=1e-08)
     """
 
     neighbors: int
@@ -49,18 +59,21 @@ def checked_hp(hp: Mapping[str, Any] | Hyperparameters | None) -> Hyperparameter
     if not isinstance(hp, Mapping):
         raise InputError(f"hp must be a dict, such as {{'neighbors': 4}}, not {hp!r}.")
     names = [field.name for field in fields(Hyperparameters)]
-    if unknown := [key for key in hp if key not in names]:
+    unknown = [key for key in hp if key not in names]
+    if unknown:
         raise InputError(f"hp has no setting {listed(unknown)}. It takes {listed(names)}.")
     return Hyperparameters(**hp)
 
 
 def checked_neighbors(value: object) -> int:
-    if (neighbors := whole_number(value, "neighbors")) not in (2, 4, 6, 8):
+    neighbors = whole_number(value, "neighbors")
+    if neighbors not in (2, 4, 6, 8):
         raise InputError(f"neighbors must be 2, 4, 6 or 8, not {value!r}.")
     return neighbors
 
 
 def checked_eps(value: object) -> float:
-    if (eps := real_number(value, "eps")) <= 0:
+    eps = real_number(value, "eps")
+    if eps <= 0:
         raise InputError(f"eps must be greater than 0, not {value!r}.")
     return eps

@@ -16,7 +16,7 @@ from omicport_core.labelled import Flags, Floats, Integers, Matrix, aligned, as_
 class Abundances:
     """Samples × named features, and the name of the argument that held them.
 
-    The values are not checked yet: the sweep that makes their histograms does that on its way.
+    The values are checked later, in the same pass that makes their histograms.
     """
 
     values: Floats
@@ -43,7 +43,8 @@ def as_abundances(
     if isinstance(X, pd.DataFrame):
         samples, labels = X.index, X.columns
     elif isinstance(X, pd.Series):
-        samples, labels = pd.RangeIndex(1) if X.name is None else pd.Index([X.name]), X.index
+        samples = pd.RangeIndex(1) if X.name is None else pd.Index([X.name])
+        labels = X.index
 
     if feature_names is not None:
         features = checked_names(feature_names, "feature_names")
@@ -85,13 +86,15 @@ def per_sample(data: Any, name: str, samples: pd.Index | None, count: int, owner
             f"{name} must have one value for each of the {count:,} samples (rows) of {owner}, "
             f"but its shape is {values.shape}."
         )
-    return np.where(np.ma.getmask(values) | pd.isna(values), np.nan, values).ravel()
+    missing = np.ma.getmask(values) | pd.isna(values)
+    return np.where(missing, np.nan, values).ravel()
 
 
 def checked_categories(data: Any, name: str, abundances: Abundances) -> Integers:
     """A number for each sample's class or group, which none may lack."""
     values = per_sample(data, name, abundances.samples, len(abundances.values), abundances.name)
-    if len(lacking := _ids(abundances.samples, pd.isna(values) | (values == ""))):
+    lacking = _ids(abundances.samples, pd.isna(values) | (values == ""))
+    if len(lacking):
         raise InputError(
             f"{name} is empty or NaN for {counted(len(lacking), 'sample')}: {listed(lacking)}. Fill or drop them."
         )
@@ -102,7 +105,8 @@ def checked_labels(y: Any, name: str, samples: pd.Index | None, count: int, owne
     """True for each case."""
     labels = per_sample(y, name, samples, count, owner)
     cases = labels == 1
-    if (others := ~cases & (labels != 0)).any():
+    others = ~cases & (labels != 0)
+    if others.any():
         raise InputError(
             f"{name} must be 1 for a case and 0 for a control, but {counted(others.sum(), 'label is', 'labels are')} "
             f"neither (first: sample {_ids(samples, others)[0]}, {labels[others][0]!r}). "
@@ -129,7 +133,8 @@ def check_meta(meta: Any, name: str, abundances: Abundances) -> None:
 
 
 def require_finite(matrix: Matrix, name: str, column_noun: str) -> None:
-    if (faulty := ~np.isfinite(matrix.values)).any():
+    faulty = ~np.isfinite(matrix.values)
+    if faulty.any():
         cells = _cells(matrix, faulty, "missing (NaN) or infinite (inf)", column_noun)
         raise InputError(f"{name}: {cells}. Every value must be finite: impute them, or drop their rows or columns.")
 

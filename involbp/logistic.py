@@ -17,7 +17,7 @@ class RejectedFit(Exception):
 def logistic_coefficients(predictors: Floats, cases: Flags) -> tuple[Floats, float]:
     """The slopes and the intercept."""
     design = np.column_stack([np.ones(len(predictors)), predictors])
-    # R gives an aliased column NA, which rejects the fit. statsmodels would solve it without a word.
+    # R gives an aliased column NA, which rejects the fit. statsmodels uses a pseudo-inverse, and would accept it.
     if _is_aliased(design):
         raise RejectedFit("aliased")
 
@@ -25,7 +25,7 @@ def logistic_coefficients(predictors: Floats, cases: Flags) -> tuple[Floats, flo
     from statsmodels.genmod.generalized_linear_model import GLM
 
     try:
-        with warnings.catch_warnings(action="ignore"):  # of separation, which is judged below
+        with warnings.catch_warnings(action="ignore"):  # it warns of separation, which is checked below
             # R stops at |change| / (|deviance| + 0.1) < 1e-8.
             fit = GLM(cases.astype(float), design, Binomial()).fit(maxiter=25, atol=1e-9, rtol=1e-8, wls_method="qr")
             nearest_edge = min(fit.mu.min(), 1 - fit.mu.max())

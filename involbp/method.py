@@ -10,11 +10,11 @@ import pandas as pd
 from involbp.head import fitted_head
 from involbp.hyperparameters import Hyperparameters, checked_hp
 from involbp.inputs import Abundances, as_abundances, check_meta, checked_labels
-from involbp.model import InvOLBPModel, require_model
+from involbp.model import InvOLBPModel, new_model, require_model
 from involbp.order import canonical_order
 from involbp.texture import check_values, code_histograms
 from omicport_core.errors import InputError, OmicportWarning, counted, listed, term
-from omicport_core.labelled import Flags, Floats, Integers
+from omicport_core.labelled import Floats, Integers
 from omicport_core.names import match_names
 
 
@@ -44,6 +44,33 @@ def fit_inv_olbp(
     feature_names : list of str, optional
         The names of an array's columns.
 
+    Returns
+    -------
+    InvOLBPModel
+        With R's six fields, and nothing else.
+
+    Raises
+    ------
+    InputError
+        If a value is negative or not finite, a name is empty or repeated, a class is absent, or there are too few
+        features.
+
+    See Also
+    --------
+    score_inv_olbp : Score new samples as R does.
+    fit_panel : The same fit, with class names, a threshold and the range that sound samples fall in.
+    validate : Estimate how well the model does.
+
+    Notes
+    -----
+    The code at position ``j`` is ``sum(2**k * (x[j] >= x[j + offsets[k]]))``, with positions wrapping round. A
+    histogram holds the share of positions that have each code. :func:`fit_head` describes the head.
+
+    References
+    ----------
+    Ojala T, Pietikäinen M, Mäenpää T (2002). Multiresolution gray-scale and rotation invariant texture classification
+    with local binary patterns. IEEE Transactions on Pattern Analysis and Machine Intelligence 24(7), 971–987.
+
     Examples
     --------
     >>> X = pd.DataFrame(np.random.default_rng(1).gamma(20, 5, (60, 30))).add_prefix("miR-")
@@ -56,19 +83,17 @@ def fit_inv_olbp(
     abundances = as_abundances(X_train, "X_train", feature_names)
     cases = checked_labels(y_train, "y_train", abundances.samples, len(abundances.values), "X_train")
     check_meta(meta_train, "meta_train", abundances)
-    return fitted_model(abundances, cases, checked_hp(hp))[0]
+    hp = checked_hp(hp)
 
-
-def fitted_model(abundances: Abundances, cases: Flags, hp: Hyperparameters) -> tuple[InvOLBPModel, Floats]:
-    """The model, and the histograms that it was trained on."""
     order, histograms = order_and_histograms(abundances, hp)
     head = fitted_head(histograms, cases, hp.eps)
-    return InvOLBPModel._from_order(abundances.features, order, head, hp), histograms
+    return new_model(abundances.features, order, head, hp)
 
 
 def order_and_histograms(abundances: Abundances, hp: Hyperparameters) -> tuple[Integers, Floats]:
     """The stages that need no labels."""
-    if (count := len(abundances.features)) < hp.floor:
+    count = len(abundances.features)
+    if count < hp.floor:
         raise InputError(
             f"{term(abundances.name)} has {counted(count, 'feature')} (columns), but a fit needs at least {hp.floor}: "
             f"{term('min_features')} is {hp.min_features}, and there must be more than {term('neighbors')}, which is "
@@ -99,7 +124,22 @@ def score_inv_olbp(
 
     Returns
     -------
-    A Series by sample for a DataFrame or a Series, and otherwise an array.
+    Series or array, one score per sample
+        A Series for a DataFrame or a Series, and otherwise an array.
+
+    Raises
+    ------
+    InputError
+        If a value is negative or not finite, or a name is empty or repeated.
+
+    See Also
+    --------
+    score_panel : The same scores, with calls, flags and checks of the plate.
+
+    Notes
+    -----
+    For a sample with the histogram ``h``, the score is ``intercept + sum(coef * (h - center) / scale)`` over the active
+    bins. No increasing transform of the sample changes it.
 
     Examples
     --------
@@ -119,19 +159,23 @@ def score_inv_olbp(
         check_values(abundances)
         scores = np.zeros(len(abundances.values))
     if len(order) < len(columns):
-        warnings.warn(_partial_panel(model, abundances.features, columns), OmicportWarning, stacklevel=2)
-    return scores if abundances.samples is None else pd.Series(scores, abundances.samples, name="score", copy=False)
+        warnings.warn(_missing_features_warning(model, abundances.features, columns), OmicportWarning, stacklevel=2)
+    if abundances.samples is None:
+        return scores
+    return pd.Series(scores, abundances.samples, name="score", copy=False)
 
 
-def _partial_panel(model: InvOLBPModel, features: pd.Index, columns: Integers) -> str:
-    missing, others = model.order_perm[columns < 0], features.delete(columns[columns >= 0])
+def _missing_features_warning(model: InvOLBPModel, features: pd.Index, columns: Integers) -> str:
+    missing = model.order_perm[columns < 0]
+    others = features.delete(columns[columns >= 0])
     message = f"{len(missing):,} of the model's {len(columns):,} features are missing from X: {listed(missing, 3)}. "
     if len(columns) - len(missing) < model.hp.floor:
         message += f"It needs at least {model.hp.floor}, so every score is 0, as in R. "
     else:
         message += "The rest were scored, as in R, but such scores are not comparable with the full panel's. "
     matches = match_names(missing, others)
-    if not len(respelled := np.flatnonzero(matches >= 0)):
+    respelled = np.flatnonzero(matches >= 0)
+    if not len(respelled):
         return message + "Refit on the features that both have."
     theirs, ours = others[matches[respelled[0]]], missing[respelled[0]]
     return message + (

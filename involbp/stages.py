@@ -28,9 +28,32 @@ def olbp_codes(
     order_perm : list of str, optional
         The features on the circle, such as a model's ``order_perm``. By default, the columns as they stand.
         An array without names takes column positions.
-    neighbors : {2, 4, 6, 8}
+    neighbors : {2, 4, 6, 8}, default 4
     feature_names : list of str, optional
         The names of an array's columns.
+
+    Returns
+    -------
+    DataFrame or array of uint8, samples × positions
+        A DataFrame for a DataFrame or a Series.
+
+    Raises
+    ------
+    InputError
+        If a value is negative or not finite, ``X`` lacks a feature of ``order_perm``, or the circle is too short.
+
+    See Also
+    --------
+    olbp_histograms : The share of each code.
+
+    Notes
+    -----
+    The code at position ``j`` is ``sum(2**k * (x[j] >= x[j + offsets[k]]))``, with positions wrapping round.
+
+    References
+    ----------
+    Ojala T, Pietikäinen M, Mäenpää T (2002). Multiresolution gray-scale and rotation invariant texture classification
+    with local binary patterns. IEEE Transactions on Pattern Analysis and Machine Intelligence 24(7), 971–987.
 
     Examples
     --------
@@ -48,7 +71,32 @@ def olbp_codes(
 def olbp_histograms(
     X: Any, order_perm: Names = None, neighbors: int = 4, *, feature_names: Names = None
 ) -> pd.DataFrame | Floats:
-    """Each sample's share of every code, as samples × ``2 ** neighbors``. The arguments are :func:`olbp_codes`'s.
+    """Each sample's share of every code.
+
+    Parameters
+    ----------
+    X : DataFrame or array, samples × features
+    order_perm : list of str, optional
+        The features on the circle, such as a model's ``order_perm``. By default, the columns as they stand.
+        An array without names takes column positions.
+    neighbors : {2, 4, 6, 8}, default 4
+    feature_names : list of str, optional
+        The names of an array's columns.
+
+    Returns
+    -------
+    DataFrame or array, samples × ``2 ** neighbors``
+        Each row adds up to 1. A DataFrame for a DataFrame or a Series.
+
+    Raises
+    ------
+    InputError
+        If a value is negative or not finite, ``X`` lacks a feature of ``order_perm``, or the circle is too short.
+
+    See Also
+    --------
+    olbp_codes : The codes that are counted.
+    fit_head : The next stage.
 
     Examples
     --------
@@ -61,10 +109,12 @@ def olbp_histograms(
 
 
 def _circle(X: Any, order_perm: Names, neighbors: object, feature_names: Names) -> tuple[Abundances, Integers, int]:
-    abundances, neighbors = as_abundances(X, "X", feature_names, named=False), checked_neighbors(neighbors)
+    abundances = as_abundances(X, "X", feature_names, named=False)
+    neighbors = checked_neighbors(neighbors)
     names = abundances.features if order_perm is None else checked_names(order_perm, "order_perm")
     order = abundances.features.get_indexer(names)
-    if len(missing := names[order < 0]):
+    missing = names[order < 0]
+    if len(missing):
         raise InputError(f"X lacks {listed(missing)}. Pass the part of order_perm that it has.")
     if len(order) <= neighbors:
         raise InputError(f"{neighbors} neighbors need a circle of more than {counted(len(order), 'feature')}.")

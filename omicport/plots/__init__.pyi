@@ -2,6 +2,9 @@ from .attractors import convergence as convergence
 from .attractors import heat_map as heat_map
 from .attractors import metagene_scatter as metagene_scatter
 from .attractors import top_genes as top_genes
+from .classifiers import calibration_curve as calibration_curve
 from .classifiers import code_histogram as code_histogram
+from .classifiers import decision_curve as decision_curve
+from .classifiers import driving_comparisons as driving_comparisons
 from .classifiers import roc as roc
 from .classifiers import scores_by_class as scores_by_class

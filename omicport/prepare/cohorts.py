@@ -1,7 +1,6 @@
 """From a file to the labelled samples × features matrix that inv-olbp learns from."""
 
 import os
-import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -10,7 +9,7 @@ from typing import Any
 
 import pandas as pd
 
-import involbp
+from omicport.prepare.codes import code_columns
 from omicport.prepare.features import chosen_features, described, label_copies, named_as_labels
 from omicport.prepare.groups import NO_GROUP
 from omicport.prepare.labels import Classes, annotation, classes
@@ -20,13 +19,12 @@ from omicport.readers.matrix import features_among
 from omicport.readers.sheets import read_cells, sheet_with
 from omicport.readers.tables.cells import text_of
 from omicport.readers.tables.table import NO_SELECT
-from omicport_core.errors import InputError, OmicportWarning, about, counted, in_terms, listed
+from omicport_core.errors import InputError, about, counted, in_terms, listed
 
 Reading = dict[str, Any]  # arguments of read_matrix
 
 _EXTERNAL_TERMS = {
     "--scale": "--external-scale",
-    "2 ** -Ct": "--external-scale ct",
     "--select": "--external-select",
     "--exclude": "--external-exclude",
 }
@@ -98,22 +96,21 @@ def read_training(
     cohort = _labelled(path, study, labelling, notes)
     if features is None:
         used &= ~label_copies(cohort.abundances, cohort.classes.labels, used, notes)
+        codes = used & code_columns(values)
+        if codes.any():
+            notes.append(f"Left out as codes: {listed(values.columns[codes])}. To keep them, add --features '*'.")
+        used &= ~codes
     if not used.any():
         raise InputError(f"{path}: no feature is left. Choose some with --features.")
     notes.append(f"Using {described(values.columns[used])}.")
     return cohort if used.all() else replace(cohort, abundances=cohort.abundances.loc[:, used])
 
 
-def read_external(
-    path: Path, reading: Reading, labelling: Labelling, model: involbp.InvOLBPModel, partial_panel: bool
-) -> Cohort:
-    """A second cohort, refused for the reasons that ``score`` would refuse it."""
+def read_external(path: Path, reading: Reading, labelling: Labelling, features: pd.Index) -> Cohort:
+    """A second cohort, with those of the training ``features`` that it has."""
     with in_terms(_EXTERNAL_TERMS):
-        study = read_abundances(path, reading | {"features": model.order_perm, "annotations": labelling.in_table})
-        cohort = _labelled(path, study, labelling, [study.description])
-        with about(path), warnings.catch_warnings(action="ignore", category=OmicportWarning):  # validate gives them
-            involbp.score_panel(model, cohort.abundances, partial_panel=partial_panel)
-    return cohort
+        study = read_abundances(path, reading | {"features": features, "annotations": labelling.in_table})
+        return _labelled(path, study, labelling, [study.description])
 
 
 def _labelled(path: Path, study: Study, labelling: Labelling, notes: list[str]) -> Cohort:
@@ -126,7 +123,14 @@ def _labelled(path: Path, study: Study, labelling: Labelling, notes: list[str]) 
         found = classes(annotation(stated, labelling.column), labelling.case, labelling.control)
     notes.append(found.description)
     kept = found.labels.index
-    facts = pd.concat([stated, study.annotations, values[study.covariates].map(text_of)], axis=1)
+    facts = pd.concat(
+        [
+            stated,
+            study.annotations,
+            values.loc[:, values.columns.isin(study.covariates) | code_columns(values)].map(text_of),
+        ],
+        axis=1,
+    )
     facts = facts.loc[kept, ~facts.columns.duplicated()]
     return Cohort(values if len(kept) == len(values) else values.loc[kept], found, facts, notes)
 

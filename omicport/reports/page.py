@@ -17,20 +17,32 @@ from omicport_core.errors import counted
 Record = Mapping[str, object]
 
 # The browser sets the text, so that names in any script show. The salt makes a report repeat byte for byte.
-_STYLE: Any = ["default", {"svg.fonttype": "none", "svg.hashsalt": "omicport", "font.size": 9}]
+# Journals ask for TrueType fonts (type 42) in a PDF.
+_STYLE: Any = ["default", {"svg.fonttype": "none", "pdf.fonttype": 42, "svg.hashsalt": "omicport", "font.size": 9}]
 
 
-def picture(
-    draw: Callable[..., object], *arguments: Any, width: float = 4.8, height: float = 3.2, **options: Any
-) -> str:
+def picture(draw: Callable[..., object], *arguments: Any, **options: Any) -> str:
     """A plotting function's picture, as a data URI. As an image, an SVG can run no script and load nothing."""
-    svg = BytesIO()
+    return "data:image/svg+xml;base64," + b64encode(figure_file(draw, "svg", *arguments, **options)).decode()
+
+
+def figure_file(
+    draw: Callable[..., object],
+    file_format: str,
+    *arguments: Any,
+    width: float = 4.8,
+    height: float = 3.2,
+    **options: Any,
+) -> bytes:
+    """A plotting function's picture as "svg" or "pdf". It has no date, so the same picture gives the same bytes."""
+    file = BytesIO()
+    metadata = {"Date" if file_format == "svg" else "CreationDate": None, "Creator": None}
     with matplotlib.style.context(_STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from font")
         figure = Figure(figsize=(width, height), layout="constrained")
         draw(*arguments, ax=figure.add_subplot(), **options)
-        figure.savefig(svg, format="svg", dpi=200, metadata={"Date": None, "Creator": None})
-    return "data:image/svg+xml;base64," + b64encode(svg.getvalue()).decode()
+        figure.savefig(file, format=file_format, dpi=200, metadata=metadata)
+    return file.getvalue()
 
 
 def render(template: str, inputs: Record | None, options: Record | None, **values: Any) -> str:

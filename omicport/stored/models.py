@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from involbp import Head, Hyperparameters, InvOLBPModel
+from involbp import Head, Hyperparameters, InvOLBPModel, Training, UsualRange
 from involbp.model import require_model
 from omicport.readers.formats.r import MAGIC, load_r
 from omicport.readers.opening import FilePath, opened, reading
@@ -31,7 +31,7 @@ def save_model(model: InvOLBPModel, path: FilePath) -> None:
     Parameters
     ----------
     model : InvOLBPModel
-        The result of :func:`involbp.fit_inv_olbp`.
+        From :func:`involbp.fit_inv_olbp`, or from :func:`involbp.fit_panel`, which adds a seventh field, ``training``.
     path : str or path-like
         A name that ends in ``.json``, or in ``.rds`` for R's ``readRDS`` and ``score_inv_olbp``.
 
@@ -119,9 +119,9 @@ def load_model(path: FilePath) -> InvOLBPModel:
 
 
 def model_fields(model: InvOLBPModel) -> dict[str, Any]:
-    """All that is stored of a model: R's fields, in R's order and with R's types."""
+    """All that is stored of a model: R's fields, in R's order and with R's types, and then its training, if any."""
     head = model.head
-    return {
+    fields = {
         "feature_universe": model.feature_universe.to_numpy(dtype=object),
         "order_perm": model.order_perm.to_numpy(dtype=object),
         "neighbor_offsets": np.array(model.neighbor_offsets),
@@ -129,6 +129,9 @@ def model_fields(model: InvOLBPModel) -> dict[str, Any]:
         "head": {name: getattr(head, name) for name in ("type", "center", "scale", "active", "coef", "intercept")},
         "hp": asdict(model.hp),
     }
+    if model.training:
+        fields["training"] = _training_fields(model.training)
+    return fields
 
 
 def model_from(fields: Fields) -> InvOLBPModel:
@@ -141,8 +144,31 @@ def model_from(fields: Fields) -> InvOLBPModel:
         "n_codes": fields.number("n_codes"),
         "head": Head(head.text("type"), center, scale, head.flags("active"), coef, head.number("intercept")),
         "hp": Hyperparameters(hp.number("neighbors"), hp.number("min_features"), hp.number("eps")),
+        "training": _training_from(fields.part("training")) if "training" in fields else None,
     }
     return InvOLBPModel(**parts)
+
+
+def _training_fields(training: Training) -> dict[str, Any]:
+    return asdict(training) | {
+        "classes": np.array(training.classes, dtype=object),
+        "log_odds": np.array(training.log_odds),
+        "usual_range": {name: np.array(limits) for name, limits in asdict(training.usual_range).items()},
+    }
+
+
+def _training_from(fields: Fields) -> Training:
+    usual = fields.part("usual_range")
+    limits: dict[str, Any] = {name: usual.vector(name) for name in ("agreement", "zeros", "plate_zeros")}
+    parts: dict[str, Any] = {
+        "classes": fields.names("classes"),
+        "scale": fields.text("scale"),
+        "threshold": fields.number("threshold"),
+        "threshold_rule": fields.text("threshold_rule"),
+        "log_odds": fields.vector("log_odds"),
+        "usual_range": UsualRange(**limits),
+    }
+    return Training(**parts)
 
 
 def _write_json(model: InvOLBPModel, path: Path) -> None:
@@ -156,7 +182,8 @@ def _write_rds(model: InvOLBPModel, path: Path) -> None:
     from rdata.conversion.to_r import build_r_object
     from rdata.parser import RObjectType
 
-    unwritable = [name for name in model.feature_universe if "\0" in name]
+    classes = model.training.classes if model.training else ()
+    unwritable = [name for name in (*model.feature_universe, *classes) if "\0" in name]
     if unwritable:
         raise InputError(f"R's names cannot hold a NUL character, as {listed(unwritable)} does. Save it as .json.")
 

@@ -5,8 +5,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from involbp import fit_inv_olbp, score_inv_olbp
-from omicport import save_model
+from involbp import fit_inv_olbp, fit_panel, score_inv_olbp
+from omicport import load_model, save_model
 from omicport.parity.tolerances import DIRECT
 
 STUDY = Path(os.environ.get("OMICPORT_FILES", "unset")).absolute()
@@ -49,7 +49,7 @@ def test_a_faulty_file_is_refused_with_its_name_and_the_cause(refused, path):
 
 def test_scores_are_printed_or_written_in_full(omicport, serum, model):
     ending = omicport("score", "model.json", "serum.csv")
-    assert ending.out.startswith("sample,score,flag\n000,")
+    assert ending.out.startswith("sample,score,flag,call\n000,")
     np.testing.assert_array_equal(ending.table["score"], score_inv_olbp(model, serum))
     assert omicport("score", "model.json", "serum.csv", "-o", "scores.csv").out == ""
     assert Path("scores.csv").read_text() == ending.out
@@ -68,6 +68,29 @@ def test_ct_values_with_undetermined_wells(omicport, serum, model):
     (30 - np.log2(serum[serum > 0])).to_csv("ct.csv", na_rep="Undetermined")
     scores = omicport("score", "model.json", "ct.csv", "--scale", "ct").table["score"]
     np.testing.assert_array_equal(scores, score_inv_olbp(model, serum))
+
+
+@pytest.mark.parametrize("suffix", [".json", ".rds"])
+def test_a_model_remembers_its_scale_classes_and_threshold(omicport, refused, serum, suffix):
+    (30 - np.log2(serum)).assign(dx=["well"] * 20 + ["ill"] * 20).to_csv("ct.csv")
+    omicport(
+        "fit", "ct.csv", "--label", "dx", "--case", "ill", "--scale", "ct", "--threshold", "youden", "-o", f"m{suffix}"
+    )
+    locked = load_model(f"m{suffix}")
+    expected = fit_panel(
+        2.0 ** (np.log2(serum) - 30), [0] * 20 + [1] * 20, threshold="youden", classes=("well", "ill"), scale="ct"
+    )
+    assert locked.training == expected.training
+    scored = omicport("score", f"m{suffix}", "ct.csv").table
+    assert scored["call"].tolist() == np.where(scored["score"] > locked.threshold, "ill", "well").tolist()
+    assert "--scale linear" in refused("score", f"m{suffix}", "serum.csv")
+    assert omicport("score", f"m{suffix}", "serum.csv", "--scale", "linear").table.equals(scored)
+
+
+def test_a_model_of_logs_scores_logs_and_linear_values_alike(omicport, serum):
+    (np.log2(serum) - 7).assign(y=[0] * 20 + [1] * 20).to_csv("logs.csv")
+    omicport("fit", "logs.csv", "--label", "y", "--scale", "log2", "-o", "model.json")
+    assert omicport("score", "model.json", "logs.csv").out == omicport("score", "model.json", "serum.csv").out
 
 
 def test_a_partial_panel_is_scored_as_r_does_on_request(omicport, serum, model):

@@ -4,7 +4,11 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
-from sklearn.utils.estimator_checks import parametrize_with_checks
+from sklearn.utils.estimator_checks import (
+    check_transformer_get_feature_names_out,
+    check_transformer_get_feature_names_out_pandas,
+    parametrize_with_checks,
+)
 
 from involbp import InvOLBPClassifier, OLBPTransformer, olbp_histograms, score_inv_olbp
 from omicport_core.errors import InputError, OmicportWarning
@@ -30,6 +34,13 @@ def test_scikit_learns_checks(estimator, check):
             check(estimator)
     else:
         check(estimator)
+
+
+@pytest.mark.parametrize(
+    "check", [check_transformer_get_feature_names_out, check_transformer_get_feature_names_out_pandas]
+)
+def test_the_names_that_go_in_are_checked(check):
+    check("OLBPTransformer", OLBPTransformer(neighbors=2))
 
 
 def test_the_classifier_is_the_two_functions_with_any_labels(X, y, model):

@@ -104,19 +104,16 @@ def test_an_external_cohort_is_scored_by_the_frozen_model(X, y):
     with pytest.warns(OmicportWarning, match="lacks 1"):
         result = validate(X[:40], y[:40], external=(other.iloc[:, 1:], y[40:]), partial_panel=True, **QUICK)
     assert result.external.baseline.auc == 1
-    assert "AUC 1.00 (no interval" in repr(result.external.baseline)
+    assert "AUC 1.00 (95% interval 0.72 to 1.00)" in repr(result.external.baseline)
 
 
-def test_an_external_cohort_that_overlaps_the_training_one_is_called_out(X, y):
-    X, y = X.to_numpy(), y.to_numpy()
-    assert "trained on 10 of its samples" in validate(X[:40], y[:40], external=(X[30:], y[30:]), **QUICK).finding
+def test_the_smallest_study_gives_an_answer(X, y):
+    assert 0 <= validate(X.iloc[:4, :9], y[:4], folds=2).auc <= 1
 
 
-def test_the_smallest_and_the_emptiest_studies_give_an_answer(X, y):
-    assert 0 <= validate(X.iloc[:4, :5], y[:4], folds=2).auc <= 1
-    result = validate(0 * X, y, keep_identical_together=False, **QUICK)
-    assert (result.auc, result.baseline.auc, result.p_value) == (0.5, 0.5, 1)
-    assert result.interval[0] < 0.5 < result.interval[1]
+def test_a_study_with_no_active_bin_is_refused(X, y):
+    with pytest.raises(InputError, match="no active bin"):
+        validate(0 * X, y, keep_identical_together=False, **QUICK)
 
 
 @pytest.mark.parametrize(
@@ -129,6 +126,10 @@ def test_the_smallest_and_the_emptiest_studies_give_an_answer(X, y):
         ({"folds": 1}, "folds"),
         ({"random_state": None}, "random_state"),
         ({"external": np.ones((3, 3))}, "must be a pair"),
+        ({"threshold": "sensitivity=90"}, "between 0 and 1"),
+        ({"prevalence": 2}, "such as 0.02 for 2%"),
+        ({"annotations": ["site"]}, "a row for each of the 60 samples"),
+        ({"classes": "ab"}, "two different names"),
     ],
 )
 def test_bad_input_is_refused(X, y, options, message):

@@ -107,3 +107,13 @@ def test_contributions_add_up_to_the_gap_in_scores(validation):
     assert abs(sum(bar.get_height() for bar in ax.figure.axes[1].patches) - gap) < DIRECT
     with pytest.raises(InputError, match="3 columns"):
         plots.code_histogram(model, histograms.iloc[:, :3], labels)
+
+
+def test_the_plots_of_a_paper_draw_the_validations_own_tables(validation):
+    observed = drawn(plots.calibration_curve, validation).lines[1]
+    assert_array_equal(observed.get_xydata(), validation.calibration[["predicted", "observed"]])
+    assert_array_equal(drawn(plots.decision_curve, validation).lines[0].get_ydata(), validation.decision_curve["model"])
+    leader = validation.comparisons.iloc[0]
+    ax = drawn(plots.driving_comparisons, validation)
+    assert ax.get_yticklabels()[0].get_text() == f"{leader.feature} ≥ {leader.neighbor}"
+    assert ax.lines[1].get_xdata()[0] == 100 * leader.share_of_cases

@@ -9,26 +9,22 @@ import omicport
 from omicport.cli import options
 from omicport.cli.messages import say
 from omicport.cli.options import output
-from omicport_core.errors import about
+from omicport.cli.study_options import STUDY_TERMS, Settings, Study
+from omicport_core.errors import about, in_terms
 
 
+@in_terms(STUDY_TERMS)
 def run(
     table: options.Table,
     *,
-    label: options.Label,
     out: Annotated[Path, output("The model: NAME.json, or NAME.rds for R.", "MODEL")],
-    case: options.Case = None,
-    control: options.Control = None,
-    labels: options.Labels = None,
-    features: options.Features = None,
-    shared_with: options.SharedWith = None,
-    neighbors: options.Neighbors = 4,
-    min_features: options.MinFeatures = None,
-    eps: options.Eps = 1e-8,
-    scale: options.Scale = None,
+    study: Study,
+    settings: Settings,
     reading: options.Reading,
 ) -> None:
     """Fit an inv-olbp model to cases and controls.
+
+    The model remembers the scale, the class names, the threshold, and what sound samples look like.
 
     \b
     Examples:
@@ -38,16 +34,15 @@ def run(
           --case "pancreatic cancer" --control healthy -o model.json
     """
     from omicport.cli.output import write_all
-    from omicport.prepare.cohorts import Labelling, features_file, read_training
     from omicport.writers.outputs import check_outputs, require_suffix
 
-    hp = involbp.Hyperparameters(neighbors, min_features, eps)
+    fitting = settings.arguments
     require_suffix(out, (".json", ".rds"), "a model")
-    check_outputs([out], [table, labels, features_file(features), shared_with])
-    labelling = Labelling(label, labels, case or (), control or ())
-    cohort = read_training(table, reading.arguments | {"scale": scale}, labelling, features, shared_with)
-    say(*cohort.notes)
+    check_outputs([out], [table, *study.files])
+    cohort, description = study.read(table, reading)
     with about(table):
-        model = involbp.fit_inv_olbp(cohort.abundances, cohort.classes.labels, hp=hp)
+        model = involbp.fit_panel(cohort.abundances, cohort.classes.labels, **description, **fitting)
+    if model.threshold:
+        say(f"A score above {model.threshold:.4g} is called {model.classes[1]!r}.")
     write_all({out: partial(omicport.save_model, model)})
     say("To learn how well it works, give the same options to: omicport validate")

@@ -1,41 +1,46 @@
 """``omicport validate``."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+from typer import Option
 
 import involbp
 from omicport.cli import options
 from omicport.cli.messages import progress_bar, say
 from omicport.cli.options import option, output
-from omicport_core.errors import InputError, about
+from omicport.cli.study_options import STUDY_TERMS, AcceptUnusual, Settings, Study
+from omicport_core.errors import InputError, in_terms, listed
+
+if TYPE_CHECKING:
+    from omicport.prepare.cohorts import Cohort
 
 
+@in_terms(STUDY_TERMS)
 def run(
     table: options.Table,
     *,
-    label: options.Label,
-    out: Annotated[Path | None, output("Write a report, NAME.html.", "REPORT")] = None,
-    case: options.Case = None,
-    control: options.Control = None,
-    labels: options.Labels = None,
-    group: Annotated[
-        str | None, option("COLUMN", "Keep each patient or batch on one side of every split, or none.")
+    study: Study,
+    out: Annotated[
+        Path | None, output("A report, NAME.html, or a folder for it with the model, tables and figures.", "PATH")
     ] = None,
-    features: options.Features = None,
-    shared_with: options.SharedWith = None,
-    external: Annotated[Path | None, option("TABLE", "Also score this cohort with the frozen model.")] = None,
+    figures: Annotated[Literal["svg", "pdf"], Option(help="The format of the figures in that folder.")] = "svg",
+    prevalence: Annotated[
+        float | None, option("SHARE", "The share of cases where the test would be used, such as 0.02.")
+    ] = None,
+    external: Annotated[Path | None, option("TABLE", "Also score this cohort with the locked model.")] = None,
     external_labels: Annotated[Path | None, option("FILE", "Its sample sheet, if it has its own.")] = None,
     external_reading: options.ExternalReading,
     partial_panel: options.PartialPanel = False,
+    accept_unusual: AcceptUnusual = False,
     folds: Annotated[int, option("N", "Folds of cross-validation.", min=2)] = 5,
     repeats: Annotated[int, option("N", "Times to repeat it.", min=1)] = 10,
     permutations: Annotated[int, option("N", "Shuffles of the labels, for the p-value.", min=0)] = 200,
     random_seed: options.RandomSeed = 0,
-    neighbors: options.Neighbors = 4,
-    min_features: options.MinFeatures = None,
-    eps: options.Eps = 1e-8,
-    scale: options.Scale = None,
+    settings: Settings,
     reading: options.Reading,
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
@@ -48,62 +53,107 @@ def run(
     Examples:
       omicport validate serum.csv --label diagnosis --case cancer -o a.html
       omicport validate serum.csv --label y --group patient --external b.csv
+      omicport validate serum.csv --label y --threshold sensitivity=0.9 \\
+          --prevalence 0.02 --figures pdf -o paper
     """
     from omicport.cli.long_runs import workers
-    from omicport.cli.output import write_all
-    from omicport.prepare.cohorts import Labelling, features_file, read_external, read_training
-    from omicport.prepare.groups import groups_of
-    from omicport.writers.outputs import check_outputs, require_suffix, text_writer
 
-    hp = involbp.Hyperparameters(neighbors, min_features, eps)
-    if not external and (external_labels or any(vars(external_reading).values()) or partial_panel):
-        raise InputError("--partial-panel and the --external-… options need a cohort in --external.")
+    fitting = settings.arguments
+    if not external and (external_labels or any(vars(external_reading).values()) or partial_panel or accept_unusual):
+        raise InputError("--partial-panel, --accept-unusual and the --external-… options need a cohort in --external.")
+    sources = [table, *study.files, external, external_labels]
     if out is not None:
-        require_suffix(out, (".html",), "a report")
-        check_outputs([out], [table, labels, features_file(features), shared_with, external, external_labels])
+        _check_destination(out, sources)
 
     with workers(jobs, scheduler):
-        labelling = Labelling(label, labels, case or (), control or (), group)
-        cohort = read_training(table, reading.arguments | {"scale": scale}, labelling, features, shared_with)
-        say(*cohort.notes)
-        with about(labels or table):
-            groups = groups_of(cohort.facts, group)
+        cohort, description = study.read(table, reading)
         other = None
         if external:
-            with about(table):
-                model = involbp.fit_inv_olbp(cohort.abundances, cohort.classes.labels, hp=hp)
-            its_labelling = replace(labelling, sheet=external_labels or labels, group=None)
-            other = read_external(external, external_reading.arguments, its_labelling, model, partial_panel)
-            say(*other.notes)
-        with about(table), progress_bar("Folds") as progress:
+            other = _read_external(external, external_reading, external_labels, study, cohort)
+        with _naming_the_file(table, external), progress_bar("Folds") as progress:
             validation = involbp.validate(
                 cohort.abundances,
                 cohort.classes.labels,
-                groups=groups,
-                hp=hp,
+                **description,
+                **fitting,
+                prevalence=prevalence,
                 folds=folds,
                 repeats=repeats,
                 permutations=permutations,
-                external=None if other is None else (other.abundances, other.classes.labels),
+                external=other,
                 partial_panel=partial_panel,
+                accept_unusual=accept_unusual,
                 random_state=random_seed,
                 n_jobs=-1,
                 progress=progress,
             )
+    if validation.grouped_by:
+        say(
+            f"Samples with the same {listed(validation.grouped_by)} are much more alike than others of their class, so "
+            "they were kept on one side of every split. --group none changes that."
+        )
     if out is not None:
         from omicport.reports import validation_report
 
-        inputs = options.given(table=table, labels=labels, external=external, external_labels=external_labels)
+        groups = description["groups"]
+        inputs = options.given(table=table, labels=study.labels, external=external, external_labels=external_labels)
         used = options.given(
-            label=label,
-            group=None if groups is None else groups.name,
-            features=features,
-            shared_with=shared_with,
+            label=study.label,
+            group=study.group if groups is None else groups.name,
+            not_batch=study.not_batch,
+            features=study.features,
+            shared_with=study.shared_with,
             **reading.arguments,
-            scale=scale,
+            scale=study.scale,
             **vars(external_reading),
             partial_panel=partial_panel,
+            accept_unusual=accept_unusual,
         )
-        names = (" or ".join(cohort.classes.control), " or ".join(cohort.classes.case))
-        write_all({out: text_writer(validation_report(validation, inputs=inputs, options=used, classes=names))})
+        _write(validation, validation_report(validation, inputs=inputs, options=used), out, figures, sources)
     print(validation)
+
+
+def _check_destination(out: Path, sources: list[Path | None]) -> None:
+    from omicport.writers.outputs import check_outputs, is_folder, require_suffix
+
+    if not is_folder(out):
+        require_suffix(out, (".html",), "a report")
+    check_outputs([out / "report.html" if is_folder(out) else out], sources)
+
+
+def _read_external(
+    path: Path, reading: options.ExternalReading, sheet: Path | None, study: Study, training: "Cohort"
+) -> tuple[Any, ...]:
+    """The cohort, as ``validate`` takes it."""
+    from omicport.prepare.cohorts import read_external
+    from omicport.prepare.groups import NO_GROUP, external_annotations
+    from omicport.prepare.scales import scale_to_undo
+
+    labelling = replace(study.labelling, sheet=sheet or study.labels, group=None)
+    arguments = reading.arguments | {"scale": scale_to_undo(reading.external_scale)}
+    cohort = read_external(path, arguments, labelling, training.abundances.columns)
+    say(*cohort.notes)
+    annotations = None if study.group == NO_GROUP else external_annotations(cohort.facts, training.facts.columns)
+    return cohort.abundances, cohort.classes.labels, annotations
+
+
+@contextmanager
+def _naming_the_file(table: Path, external: Path | None) -> Iterator[None]:
+    from involbp.validation.external import ExternalCohortError
+
+    try:
+        with in_terms({"2 ** -Ct": "--external-scale ct"}):
+            yield
+    except InputError as error:
+        source = external if isinstance(error, ExternalCohortError) else table
+        raise InputError(f"{source}: {error}") from error
+
+
+def _write(validation: "involbp.Validation", report: str, out: Path, figures: str, sources: list[Path | None]) -> None:
+    from omicport.cli.output import write_all
+    from omicport.reports.validation import validation_writers
+    from omicport.writers.outputs import check_outputs, is_folder, text_writer
+
+    writers = validation_writers(validation, out, figures, report) if is_folder(out) else {out: text_writer(report)}
+    check_outputs(writers, sources)
+    write_all(writers)
