@@ -4,7 +4,7 @@ import warnings
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from concurrent.futures import CancelledError
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from distributed import KilledWorker, wait
@@ -41,20 +41,26 @@ class Cluster:
         running: dict[Any, tuple[int, str]] = {}  # each future's batch and worker
         finished: dict[int, list[Any]] = {}
         losses: Counter[int] = Counter()
+
+        @contextmanager
+        def retried(number: int) -> Iterator[None]:
+            try:
+                yield
+            except _LOST_WORKER as error:
+                losses[number] += 1
+                _give_up_after(losses[number], error)
+                unsent.add(number)
+
         for wanted in range(len(batches)):
             while wanted not in finished:
                 for number, worker in zip(sorted(unsent), self._free_slots(running), strict=False):
-                    with suppress(*_LOST_WORKER):  # it left while it was being sent the data
+                    unsent.remove(number)
+                    with retried(number):
                         running[self._submit(task, batches[number], shared, worker)] = number, worker
-                        unsent.remove(number)
                 for future in _first_done(list(running)):
                     number, _ = running.pop(future)
-                    try:
+                    with retried(number):
                         finished[number] = future.result()
-                    except _LOST_WORKER as error:
-                        losses[number] += 1
-                        _give_up_after(losses[number], error)
-                        unsent.add(number)
             yield from finished.pop(wanted)
 
     def _free_slots(self, running: dict[Any, tuple[int, str]]) -> Iterator[str]:

@@ -13,7 +13,7 @@ from unittest.mock import patch
 import joblib
 import pytest
 
-from metafeatures.engine.workers import Workers
+from metafeatures.engine.pools import Threads
 
 posix = pytest.mark.skipif(not hasattr(signal, "SIGKILL"), reason="needs POSIX signals")
 SEARCHES = {
@@ -126,8 +126,8 @@ def test_a_scheduler_needs_the_extra(refused, tumours, monkeypatch):
 @pytest.mark.parametrize("command", SEARCHES.values(), ids=SEARCHES)
 def test_jobs_caps_the_threads(omicport, tumours, monkeypatch, command):
     tumours.to_csv("long.csv")
-    counts, advance = [], Workers.advance
-    monkeypatch.setattr(Workers, "advance", lambda self, runs: counts.append(self.count) or advance(self, runs))
+    counts, start = [], Threads.__init__
+    monkeypatch.setattr(Threads, "__init__", lambda self, slots: counts.append(slots) or start(self, slots))
     omicport(*command, "--jobs", 1)
     assert set(counts) == {1}
     omicport(*command)
