@@ -22,7 +22,8 @@ _MOST_NAMED = 3
 
 def other_readings(arguments: dict[str, Any], outputs: Fields) -> str:
     """Say which readings reproduce a recorded call of ``metafeatures``, or else which comes nearest."""
-    M, W, genes = outputs.numbers("M"), outputs.numbers("W"), len(arguments["X"])
+    M, W = outputs.numbers("M"), outputs.numbers("W")
+    genes = len(arguments["X"])
     if W.ndim != 2 or len(W) != genes or not W[:, :1].any() or not np.isfinite(W).all():
         return ""
 
@@ -33,9 +34,12 @@ def other_readings(arguments: dict[str, Any], outputs: Fields) -> str:
         return all(stage.matches for stage in metafeatures_stages(run(reading=reading), M, W))
 
     # The first run's result is always kept, and alone it costs little, so it screens the readings.
-    first = np.eye(genes, 1) if isinstance(arguments["Start"], str) else arguments["Start"][:, :1]
-    distances = {reading: _distance(run(reading=reading, Start=first).W, W) for reading in _readings(W[:, :1])}
-    if found := [reading for reading, distance in distances.items() if distance <= ITERATED and reproduces(reading)]:
+    first_start = np.eye(genes, 1) if isinstance(arguments["Start"], str) else arguments["Start"][:, :1]
+    distances = {}
+    for reading in _readings(W[:, :1]):
+        distances[reading] = _distance(run(reading=reading, Start=first_start).W, W)
+    found = [reading for reading, distance in distances.items() if distance <= ITERATED and reproduces(reading)]
+    if found:
         more = f", and by {counted(len(found) - _MOST_NAMED, 'other')}" if len(found) > _MOST_NAMED else ""
         named = " or ".join(map(_spelled, found[:_MOST_NAMED]))
         return f"It is reproduced by {named}{more}. Pass that to metafeatures to get these numbers."
@@ -48,7 +52,8 @@ def other_readings(arguments: dict[str, Any], outputs: Fields) -> str:
 
 def _readings(weights: Floats) -> Iterator[Reading]:
     """Every reading whose scaling would leave this column of recorded weights as it is."""
-    fitting = [each for each in _SCALINGS if _distance(Reading(scaling=each).scaled(weights.T).T, weights) <= ITERATED]
+    rescaled = {scaling: Reading(scaling=scaling).scaled(weights.T).T for scaling in _SCALINGS}
+    fitting = [scaling for scaling in _SCALINGS if _distance(rescaled[scaling], weights) <= ITERATED]
     for bins, order, scaling, stop_on in product(_BINS, _ORDERS, fitting, _STOPS):
         if order < bins:
             yield Reading(bins, order, scaling, stop_on)

@@ -22,12 +22,22 @@ class Result:
 
     Attributes
     ----------
-    case, kind, recorded_by : str
+    case : str
+        The name of the case, or the path of the recording.
+    kind : str
+        The case's folder, or the function that was recorded.
     status : {"matches", "differs", "not checked", "unreadable"}
+        The verdict.
+    recorded_by : str
+        The program that computed the recorded answer.
     stages : tuple of Stage
         The comparisons made, in order. They end with the first that differs.
     note : str
         Why the case was not compared, or what may explain a difference.
+
+    See Also
+    --------
+    Report : All the results of a check.
     """
 
     case: str
@@ -77,7 +87,17 @@ class Result:
 
 @dataclass(frozen=True, repr=False)
 class Report:
-    """The results of a check. Print it for the table."""
+    """The results of a check. Print it for the table.
+
+    Attributes
+    ----------
+    results : tuple of Result
+        One for each case, in the order checked.
+
+    See Also
+    --------
+    check : Makes one.
+    """
 
     results: tuple[Result, ...]
 
@@ -104,36 +124,51 @@ class Report:
 
     def to_json(self) -> str:
         """Every case with its stages. A difference that has no size is null."""
-        cases = [
-            {"case": result.case, "kind": result.kind, "recorded_by": result.recorded_by, "status": result.status}
-            | {"stage": result.stage, **_measured(result), "note": result.note}
-            | {"stages": [{"name": stage.name, **_measured(stage), "detail": stage.detail} for stage in result.stages]}
-            for result in self.results
-        ]
-        about = {"format": "omicport check", "version": _JSON_VERSION, "omicport": version("omicport")}
-        return json.dumps(about | {"exit_code": self.exit_code, "cases": cases}, indent=1) + "\n"
+        header = {"format": "omicport check", "version": _JSON_VERSION, "omicport": version("omicport")}
+        cases = [_as_json(result) for result in self.results]
+        return json.dumps(header | {"exit_code": self.exit_code, "cases": cases}, indent=1) + "\n"
 
     def __str__(self) -> str:
         width = max((len(result.case) for result in self.results), default=0) + 2
-        groups: dict[str, list[str]] = {}
+        rows_by_program: dict[str, list[str]] = {}
         for result in self.results:
-            figures = (
-                f"{_figure(result.difference):>10}  {_figure(result.tolerance) if result.tolerance else 'exact':>9}"
-            )
-            verdict = f"DIFFERS at {result.stage}" if result.stage else result.status
-            groups.setdefault(result.recorded_by, []).append(f"{'  ' + result.case:<{width}}  {figures}  {verdict}")
+            rows_by_program.setdefault(result.recorded_by, []).append(_row(result, width))
 
         lines = [f"{'Case':<{width}}  Difference  Tolerance  Result"]
-        for recorded_by, rows in groups.items():
+        for recorded_by, rows in rows_by_program.items():
             lines += [f"Recorded by {recorded_by}" if recorded_by else "Not replayed", *rows]
-        if faults := [str(result) for result in self.results if result.status != "matches"]:
+        faults = [str(result) for result in self.results if result.status != "matches"]
+        if faults:
             lines += ["", *faults]
-        # Names come from files, and must not steer the terminal.
-        printable = ("".join(c if c.isprintable() else "?" for c in line) for line in [*lines, "", self.summary])
-        return "\n".join(printable)
+        return "\n".join(_printable(line) for line in [*lines, "", self.summary])
 
     def __repr__(self) -> str:
         return f"<Report of {self.summary}>"
+
+
+def _row(result: Result, width: int) -> str:
+    name = f"  {result.case}"
+    tolerance = _figure(result.tolerance) if result.tolerance else "exact"
+    verdict = f"DIFFERS at {result.stage}" if result.stage else result.status
+    return f"{name:<{width}}  {_figure(result.difference):>10}  {tolerance:>9}  {verdict}"
+
+
+def _printable(line: str) -> str:
+    """Names come from files, so control characters in them must not reach the terminal."""
+    return "".join(character if character.isprintable() else "?" for character in line)
+
+
+def _as_json(result: Result) -> dict[str, Any]:
+    return {
+        "case": result.case,
+        "kind": result.kind,
+        "recorded_by": result.recorded_by,
+        "status": result.status,
+        "stage": result.stage,
+        **_measured(result),
+        "note": result.note,
+        "stages": [{"name": stage.name, **_measured(stage), "detail": stage.detail} for stage in result.stages],
+    }
 
 
 def _figure(value: float) -> str:
