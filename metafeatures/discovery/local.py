@@ -1,7 +1,7 @@
 """Attractors among neighbours on a chromosome, which mark amplicons."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any
 
 import numpy as np
@@ -10,12 +10,14 @@ import pandas as pd
 from metafeatures.discovery.attractor import top_rows
 from metafeatures.discovery.genome import FEWEST_MEASURED, measured_genes, span_of
 from metafeatures.discovery.rule import Settings
-from metafeatures.discovery.windows import Candidate, Windows
+from metafeatures.discovery.windows import Windows, search_windows
+from metafeatures.engine.outcomes import Journal, Outcome, SearchLog
+from metafeatures.engine.pools import pool_for
 from metafeatures.expression import checked_expression, gene_names, gene_row
 from omicport_core.errors import InputError, term
 from omicport_core.labelled import Integers
 from omicport_core.parameters import real_number, whole_number
-from omicport_core.threads import Progress, map_threads, thread_count
+from omicport_core.threads import Progress
 
 _WIDEST_WINDOW = 1_000_000  # far more than any chromosome has genes
 
@@ -68,6 +70,7 @@ def scan_local_attractors(
     layer: str | None = None,
     n_jobs: int | None = 1,
     progress: Progress | None = None,
+    journal: Journal | None = None,
 ) -> list[Region]:
     """Find attractors within windows of the genome, as cafr's ``attractorScanningGL`` and ``findGLAttractor`` do.
 
@@ -100,9 +103,12 @@ def scan_local_attractors(
     layer : str, optional
         The layer of an AnnData to use in place of its ``X``.
     n_jobs : int, default=1
-        Threads to use, or -1 for all. The result is the same.
+        Threads to use, or -1 for all. Under ``joblib.parallel_config(backend="dask")``, the cluster's workers. The
+        result is the same.
     progress : callable, optional
         Called with the number of seeds done, and their total.
+    journal : list, optional
+        Receives each seed's outcome. Pass it again, with the same data and options, to resume.
 
     Returns
     -------
@@ -157,7 +163,8 @@ def scan_local_attractors(
         settings=Settings.checked(max_iter, tolerance, bins, order),
     )
     starts = _seed_positions(seeds, windows)
-    candidates = _search(windows, starts, n_jobs, progress)
+    outcomes = _search(windows, starts, n_jobs, progress, journal)
+    candidates = [outcome for outcome in outcomes if outcome.converged]
     return list(_regions(candidates, windows, measured, window, top))
 
 
@@ -190,26 +197,32 @@ def _seed_positions(seeds: Any, windows: Windows) -> Integers:
     return usable[np.isin(windows.rows[usable], rows)]
 
 
-def _search(windows: Windows, seeds: Integers, n_jobs: int | None, progress: Progress | None) -> list[Candidate]:
-    threads = thread_count(n_jobs)
-    batches = windows.batches(seeds)
-    candidates: list[Candidate] = []
-    for start in range(0, len(batches), threads):
-        for found in map_threads(windows.candidates, batches[start : start + threads]):
-            candidates += found
+def _search(
+    windows: Windows, seeds: Integers, n_jobs: int | None, progress: Progress | None, journal: Journal | None
+) -> list[Outcome]:
+    """The outcome of each seed, in order."""
+    options = [seeds, windows.rows, windows.firsts, windows.stops, windows.alphas, windows.score_position]
+    log = SearchLog(journal, windows.matrix.values, [*options, asdict(windows.settings)])
+    outcomes = list(log.replay())
+    batches: list[Any] = windows.batches(seeds[len(outcomes) :])
+    if progress is not None:
+        progress(len(outcomes), len(seeds))
+    for outcome in pool_for(n_jobs).map(search_windows, batches, windows):
+        log.append(outcome)
+        outcomes.append(outcome)
         if progress is not None:
-            progress(sum(map(len, batches[: start + threads])), len(seeds))
-    return candidates
+            progress(len(outcomes), len(seeds))
+    return outcomes
 
 
 def _regions(
-    candidates: list[Candidate], windows: Windows, measured: pd.DataFrame, window: int, top: int
+    candidates: list[Outcome], windows: Windows, measured: pd.DataFrame, window: int, top: int
 ) -> Iterator[Region]:
     positions = measured["position"].to_numpy()
     covered = np.zeros(len(positions), dtype=bool)
-    for candidate in sorted(candidates, key=lambda each: -windows.score(each.mi)):
-        in_window = top_rows(candidate.mi, top)
-        leaders = windows.firsts[candidate.seed] + in_window
+    for candidate in sorted(candidates, key=lambda each: -windows.score(each.profile)):
+        in_window = top_rows(candidate.profile, top)
+        leaders = windows.firsts[candidate.number] + in_window
         if covered[leaders[0]]:
             continue
         covered |= np.abs(positions - positions[leaders[0]]) <= window
@@ -218,7 +231,7 @@ def _regions(
             chromosome=genes["chromosome"].iloc[0],
             cytoband=span_of(genes),
             genes=tuple(genes.index),
-            mi=tuple(candidate.mi[in_window].tolist()),
-            score=windows.score(candidate.mi),
-            alpha=candidate.alpha,
+            mi=tuple(candidate.profile[in_window].tolist()),
+            score=windows.score(candidate.profile),
+            alpha=windows.alphas[candidate.result],
         )

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,7 @@ import involbp
 import metafeatures
 from omicport.parity import answers
 from omicport.parity.comparison import Stage, closely, exactly, in_units_of
+from omicport.parity.complete_scans import complete_scan_stages
 from omicport.parity.tolerances import CAFR_STOP, DIRECT, ITERATED
 from omicport.readers import read_genome
 from omicport.readers.opening import opened, reading
@@ -21,6 +23,7 @@ from omicport_core.errors import InputError, listed
 
 _UNCORRELATED = 1e-12
 _ATTRACTOR_OPTIONS = ("alpha", "rank_based", "max_iter", "tolerance", "bins", "order")
+_COMPLETE_MAX_ITER = 2000
 _TEXT_COPIES = 12  # a number as a Python string, against its characters
 
 
@@ -139,8 +142,18 @@ def _knnimpute(case: Case) -> Iterator[Stage]:
 
 
 def _scan(case: Case) -> Iterator[Stage]:
-    scan = metafeatures.scan_attractors(case.table, **case.options("alpha", "rank_based"))
+    scan = metafeatures.scan_attractors(case.table, method="cafr", **case.options(*_ATTRACTOR_OPTIONS))
     yield from answers.scan_stages(scan, case.fields)
+
+
+def _complete_scan(case: Case) -> Iterator[Stage]:
+    X = case.table
+    options = {"max_iter": _COMPLETE_MAX_ITER} | case.options(*_ATTRACTOR_OPTIONS)
+    scan = metafeatures.scan_attractors(X, **options)
+    unsettled = np.count_nonzero(scan.seeds["outcome"] == "unsettled")
+    yield exactly("convergence", "unsettled", unsettled, case.fields.number("unsettled"))
+    recorded = [(each, _positions(X.index, each.names("genes"))) for each in case.each("attractors")]
+    yield from complete_scan_stages(scan, recorded, partial(metafeatures.find_attractor, X, **options))
 
 
 def _local_scan(case: Case) -> Iterator[Stage]:
@@ -172,6 +185,7 @@ KINDS: dict[str, Callable[[Case], Iterator[Stage]]] = {
     "attractor_settings": _find_attractor,
     "adaptive_attractor": _adaptive_attractor,
     "scan": _scan,
+    "complete_scan": _complete_scan,
     "local_scan": _local_scan,
     "collapse_probes": _collapse_probes,
     "knnimpute": _knnimpute,

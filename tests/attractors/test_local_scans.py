@@ -64,3 +64,16 @@ def test_sparse_values_give_the_same_regions(two_modules, genome):
 def test_a_bad_setting_is_explained(two_modules, genome, options, message):
     with pytest.raises(InputError, match=message):
         scan_local_attractors(two_modules, genome, **options)
+
+
+@pytest.mark.parametrize("kept", [0, 7, 33, 60])
+def test_a_local_scan_resumes_to_the_same_regions(two_modules, genome, kept):
+    journal, steps, options = [], [], {"window": 20, "alphas": [2, 4]}
+    whole = scan_local_attractors(two_modules, genome, **options, journal=journal)
+    del journal[kept:]
+    options |= {"journal": journal, "progress": lambda *step: steps.append(step)}
+    assert scan_local_attractors(two_modules, genome, **options, n_jobs=2) == whole
+    assert (steps[0], steps[-1], len(journal)) == ((kept, 60), (60, 60), 60)
+    for other in ({"X": two_modules + 1}, {"genome": genome[::-1].assign(start=range(60))}, {"alphas": 2}):
+        with pytest.raises(InputError, match="other data, or with other options"):
+            scan_local_attractors(**{"X": two_modules, "genome": genome} | options | other)

@@ -36,3 +36,25 @@ def test_an_altered_local_scan_fails(tmp_path, field, value, stage):
     (tmp_path / "local_scan").mkdir()
     (tmp_path / "local_scan/altered.json").write_text(json.dumps(content))
     assert check(tmp_path).results[0].stage == stage
+
+
+def shift_an_mi(case):
+    case["attractors"][-1]["mi"][9] += 2e-6
+
+
+@pytest.mark.parametrize(
+    ("name", "change", "stage"),
+    [
+        ("complete_scan/leukemia", shift_an_mi, "twins"),
+        ("complete_scan/leukemia", lambda case: case["attractors"].pop(), "twins"),
+        ("complete_scan/leukemia", lambda case: case["attractors"][0].update(seeds=55), "seeds"),
+        ("complete_scan/leukemia", lambda case: case.update(unsettled=1), "convergence"),
+        ("adaptive_attractor/leukemia", lambda case: case["runs"][0].update(alpha=3.8), "alpha"),
+        ("adaptive_attractor/leukemia", lambda case: case["runs"][0]["genes"].reverse(), "genes"),
+        ("adaptive_attractor/leukemia", lambda case: case["runs"][0].update(alpha=None), "convergence"),
+        ("attractor_settings/leukemia_loose", lambda case: case.update(tolerance=1e-7), "MI"),
+        ("knnimpute/k3", lambda case: case.update(k=2), "imputed values"),
+    ],
+)
+def test_an_altered_case_fails(copied_case, name, change, stage):
+    assert check(copied_case(name, change)).results[0].stage == stage

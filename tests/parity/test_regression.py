@@ -177,6 +177,14 @@ def test_a_chosen_start_does_not_stand_in_for_a_random_one(path, start):
         assert_matches(path, metafeatures, X)
 
 
+def test_a_scan_from_version_1_is_cafrs():
+    genes = rdata.read_rds(STORED / "python_scan_v1.rds")["inputs"]["X"]
+    genes = pd.DataFrame(genes["values"], genes["rows"])
+    assert_matches(STORED / "python_scan_v1.rds", scan_attractors, genes, method="cafr")
+    with pytest.raises(AssertionError, match="method is 'complete' here, and 'cafr' in the recording"):
+        assert_matches(STORED / "python_scan_v1.rds", scan_attractors, genes)
+
+
 def test_the_starts_of_version_1_are_told_apart():
     genes = rdata.read_rds(STORED / "python_chosen_start_v1.rds")["inputs"]["X"]
     genes = pd.DataFrame(genes["values"], genes["rows"])
