@@ -4,6 +4,7 @@ theme: readthedocs
 nav:
   - Overview: index.md
   - Porting from R: porting-from-r.md
+  - Porting from cafr: porting-from-cafr.md
   - Porting from MATLAB: porting-from-matlab.md
   - Finding attractors: attractors.md
   - Validating a model: validation.md

@@ -7,7 +7,7 @@ from typing import Any, Literal, Self
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from metafeatures.discovery.adaptive import ADAPTIVE_TOLERANCE
@@ -191,7 +191,13 @@ class MetageneTransformer(TransformerMixin, BaseEstimator):
         return checked_expression(expression, fewest_samples=1).values.T @ self.components_.T
 
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
-        """``metagene_`` and the seed or top gene. A name that repeats gets a number."""
+        """``metagene_`` and the seed or top gene. A name that repeats gets a number.
+
+        ``input_features`` names the genes of a model that was fitted without names. Otherwise it must equal them.
+        """
         check_is_fitted(self, "components_")
+        checked_names = OneToOneFeatureMixin.get_feature_names_out(self, input_features)
         genes = [each.top_genes(1).index[0] if self.seeds is None else each.seed for each in self.attractors_]
+        if input_features is not None and genes:
+            genes = checked_names[self.attractors_[0].genes.get_indexer(genes)].tolist()
         return np.array(metagene_names(genes, "metagene"), dtype=object)

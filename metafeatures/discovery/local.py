@@ -204,10 +204,14 @@ def _search(
     options = [seeds, windows.rows, windows.firsts, windows.stops, windows.alphas, windows.score_position]
     log = SearchLog(journal, windows.matrix.values, [*options, asdict(windows.settings)])
     outcomes = list(log.replay())
-    batches: list[Any] = windows.batches(seeds[len(outcomes) :])
+    # A batch that was cut short is run again whole, since its extent decides the last bits of its sums.
+    last_done = outcomes[-1].number if outcomes else -1
+    batches: list[Any] = [batch for batch in windows.batches(seeds) if batch[-1] > last_done]
     if progress is not None:
         progress(len(outcomes), len(seeds))
     for outcome in pool_for(n_jobs).map(search_windows, batches, windows):
+        if outcome.number <= last_done:
+            continue
         log.append(outcome)
         outcomes.append(outcome)
         if progress is not None:

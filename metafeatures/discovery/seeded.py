@@ -8,6 +8,7 @@ from typing import Any, Literal
 import numpy as np
 
 from metafeatures.discovery.adaptive import ADAPTIVE_TOLERANCE, SEED_STAYS_WITHIN, SeedKeepingRule, strongest_alpha
+from metafeatures.discovery.advice import advice_on_weights, resembles_single_cells, warn_of
 from metafeatures.discovery.attractor import Attractor
 from metafeatures.discovery.rule import DEFAULT_SETTINGS, Settings, cafr_iteration
 from metafeatures.engine.iteration import Run
@@ -76,6 +77,7 @@ def find_attractor(
     -----
     OmicportWarning
         If ``alpha="adaptive"`` has no result. The run at α = 5 is then returned with ``converged=False``.
+        Also if the data are mostly zeros, as single cells are, and one gene holds most of the weight.
 
     See Also
     --------
@@ -116,11 +118,11 @@ def find_attractor(
     if alpha is None:
         alpha = 10 if similarity == "correlation" else 5
     finder = Finder(matrix, similarity, rank_based, n_jobs, Settings.checked(max_iter, tolerance, bins, order))
-    if not adaptive:
-        return finder.settle([start], [alpha])[0]
+    attractor = finder.adapt(start) if adaptive else finder.settle([start], [alpha])[0]
 
-    attractor = finder.adapt(start)
-    if not attractor.converged:
+    if resembles_single_cells(matrix):
+        warn_of(advice_on_weights([attractor], adaptive))
+    if adaptive and not attractor.converged:
         message = (
             f"At α = 5, the run from {attractor.seed!r} does not converge with that gene among its top "
             f"{SEED_STAYS_WITHIN}, so adaptive α has no result. The run is returned with converged=False. "

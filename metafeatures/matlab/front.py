@@ -43,39 +43,70 @@ def metafeatures(
 ) -> MetafeaturesResult:
     """Find attractor metagenes by the algorithm that MATLAB documents.
 
-    One iteration computes ``M = W.T @ X``, and then gives each gene that correlates positively with ``M`` the weight
-    I(M, gene) ** ``Alpha``, scaled so that the weights sum to 1. Option names ignore case, as in MATLAB.
+    The arguments are MATLAB's, and their names ignore letter case.
 
     Parameters
     ----------
-    X : array, DataFrame or sparse matrix of shape (genes, samples), or AnnData
-    G : sequence of str, optional
+    X : array, DataFrame or sparse matrix of shape (n_genes, n_samples), or AnnData
+        Expression values, with none missing.
+    G : sequence of str of shape (n_genes,), optional
         The genes' names. A DataFrame's index serves instead; with neither they are ``Var1`` … ``Varp``.
-    Alpha : float
+    Alpha : float, default=5
         A higher power gives more metafeatures. At 0 the result is the mean of all genes.
-    Start : "random", "robust", gene names, or weights (genes × runs)
+    Start : {"random", "robust"}, list of gene names, or weights of shape (n_genes, n_runs), default="random"
         ``"robust"`` starts once from every gene. Labelled weights are matched to the genes by name.
-    Replicates : int
+    Replicates : int, default=1
         The number of random starts.
-    ReturnUnique : bool
-        Drop a result whose correlation with an earlier kept one is at least ``UniqueTolerance``.
-    UniqueTolerance : float
+    ReturnUnique : bool, default=True
+        Drop a result that repeats an earlier one.
+    UniqueTolerance : float, default=0.98
+        A result is a repeat if its correlation with an earlier kept one is at least this.
     Options : dict, optional
         ``Display`` ("off" or "iter"), ``MaxIter`` (100), ``Tolerance`` (1e-6, on the change in W), ``Streams`` (a
         NumPy Generator or a seed) and ``UseParallel`` (use every core, or the cluster under joblib's Dask backend).
+        An empty value, such as ``[]``, means the default.
     layer : str, optional
         The layer of an AnnData to use in place of its ``X``.
-    reading : Reading
-        Another choice where MATLAB's page is silent.
+    reading : Reading, default=Reading()
+        The choices that MATLAB's page leaves open.
     progress : callable, optional
         Called with the number of finished runs, and their total.
     journal : list, optional
         Receives each run's outcome. Pass it again, with the same data and options, to resume.
+    **in_other_case : dict
+        The options from ``Alpha`` to ``Options``, in any other letter case.
 
     Returns
     -------
     MetafeaturesResult
         Unpacks to ``M, W, GSorted, GSortedInd``, and tells what became of each run.
+
+    Raises
+    ------
+    InputError
+        If ``X`` has missing values, an option is not valid, or the result could not fit in memory.
+
+    Warns
+    -----
+    OmicportWarning
+        If a run reaches ``MaxIter``, has a constant metagene, or is dropped although you chose its start.
+
+    See Also
+    --------
+    knnimpute : Fill missing values first.
+    scan_attractors : Every attractor of several genes, without the lone genes that ``"robust"`` returns.
+
+    Notes
+    -----
+    One iteration computes M = Wᵀ X. It then gives each gene j that correlates positively with M the weight
+    W_j = I(M, X_j)^α, and the others 0, and scales the weights to sum 1. I is :func:`mutual_information`.
+
+    This follows MATLAB's documentation. MATLAB itself was not run.
+
+    References
+    ----------
+    .. [1] Cheng, Ou Yang and Anastassiou (2013). Biomolecular events in cancer revealed by attractor metagenes.
+       PLoS Computational Biology 9(2), e1002920.
 
     Examples
     --------
@@ -104,13 +135,7 @@ def metafeatures(
     options = [genes.rows, starts.source, settings.alpha, settings.unique_tolerance, repr(iteration.rule)]
     run_search(search, workers_for(iteration, settings.n_jobs), progress, SearchLog(journal, matrix.values, options))
 
-    runs = pd.DataFrame(
-        [
-            (starts.names[run.number], len(run.changes), run.converged, run.verdict, run.result)
-            for run in search.history
-        ],
-        columns=["start", "iterations", "converged", "outcome", "metafeature"],
-    )
+    runs = _table_of_runs(search.history, starts)
     if settings.display:
         _display(search.history, starts)
     _warn(runs, starts, settings)
@@ -126,6 +151,11 @@ def _require_room(runs: int, matrix: Matrix) -> None:
         f"Keeping up to {counted(runs, 'metafeature')} of {genes:,} genes",
         f"Use fewer genes or starts, or {term('scan_attractors')}, which keeps only attractors of several genes.",
     )
+
+
+def _table_of_runs(history: list[Outcome], starts: Starts) -> pd.DataFrame:
+    rows = [(starts.names[run.number], len(run.changes), run.converged, run.verdict, run.result) for run in history]
+    return pd.DataFrame(rows, columns=["start", "iterations", "converged", "outcome", "metafeature"])
 
 
 def _display(history: list[Outcome], starts: Starts) -> None:

@@ -22,16 +22,22 @@ class MetafeaturesResult(Sequence[Any]):
 
     Attributes
     ----------
-    M : array, metafeatures × samples
-        ``W.T @ X``.
-    W : array, genes × metafeatures
+    M : array of shape (n_metafeatures, n_samples)
+        The metagenes, ``W.T @ X``.
+    W : array of shape (n_genes, n_metafeatures)
+        Each gene's weight in each of them.
     genes, samples : Index
+        The names of the rows and columns of ``X``.
     runs : DataFrame
         A row per run: its ``start``, ``iterations``, whether it ``converged``, its ``outcome``, and the row of ``M``
         that it gave or repeated (``metafeature``, or -1). The outcome is ``kept``, ``duplicate``, ``constant`` (no
         result), or ``joined``: stopped early because it had reached an earlier, converged result.
     changes : tuple of arrays
         For each row of ``M``, how far its run moved in each iteration.
+
+    See Also
+    --------
+    metafeatures : Returns one.
     """
 
     M: Floats

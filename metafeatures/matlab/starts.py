@@ -14,11 +14,11 @@ from omicport_core.labelled import Floats, aligned, as_floats, has_column_names
 
 @dataclass(frozen=True)
 class Starts:
-    """A name for each run, and lazily its start: the row of one gene, or a weight for every gene."""
+    """Each run's name and start. A start is the row of one gene or a weight for every gene, made when it is needed."""
 
     names: Sequence[str]
     weights: Iterator[int | Floats]
-    source: object  # what decides the weights
+    source: object  # all that the weights depend on, for telling one search from another
     chosen_by_user: bool
 
 
@@ -40,7 +40,8 @@ def checked_starts(
         raise InputError("Replicates applies only to Start='random'. Drop it: any other Start sets the number of runs.")
     if keyword == "robust":
         return Starts(list(genes), iter(range(len(genes))), keyword, chosen_by_user=False)
-    if seeds := _gene_names(start):
+    seeds = _gene_names(start)
+    if seeds:
         rows = [gene_row(genes, seed, "Start") for seed in seeds]
         return Starts(seeds, iter(rows), rows, chosen_by_user=True)
     columns = _weight_columns(aligned(start, ids, "Start", "the genes of X"), genes)
@@ -70,7 +71,8 @@ def _weight_columns(start: Any, genes: pd.Index) -> Floats:
         raise InputError(f"{choices} Its shape is {weights.shape}.")
     columns = weights.reshape(len(genes), -1).T
     for number, column in enumerate(columns, 1):
-        if not (usable := np.isfinite(column) & (column >= 0)).all():
+        usable = np.isfinite(column) & (column >= 0)
+        if not usable.all():
             raise InputError(
                 f"Start {number} has a negative, infinite or missing weight for {listed(genes[~usable])}. "
                 "Weights must be 0 or more."

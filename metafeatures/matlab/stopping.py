@@ -19,12 +19,16 @@ class Reading:
 
     Parameters
     ----------
-    bins, order : int
+    bins, order : int, default=6 and 3
         The splines of the mutual information, which the page does not give.
-    scaling : {"sum", "none", "norm", "max"}
+    scaling : {"sum", "none", "norm", "max"}, default="sum"
         What of the weights is made 1: their sum, nothing, their Euclidean norm or the largest.
-    stop_on : {"W", "M"}
+    stop_on : {"W", "M"}, default="W"
         Whose change ``Tolerance`` applies to. The page says each in one place.
+
+    See Also
+    --------
+    metafeatures : Takes one as ``reading``.
     """
 
     bins: int = 6

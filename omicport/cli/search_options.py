@@ -8,6 +8,7 @@ from typer import Option
 from omicport.cli import options
 from omicport.cli.options import option
 from omicport.prepare.name_lists import names_in
+from omicport_core.errors import InputError
 
 
 @dataclass(frozen=True)
@@ -28,3 +29,15 @@ class Search:
         """As ``scan_attractors`` takes them."""
         seeds = None if self.seeds is None else names_in(self.seeds)
         return vars(self) | {"seeds": seeds}
+
+    @property
+    def local_arguments(self) -> dict[str, Any]:
+        """As ``scan_local_attractors`` takes them."""
+        usual = Search()
+        if (self.alpha, self.method, self.rank_based) != (usual.alpha, usual.method, usual.rank_based):
+            raise InputError(
+                "--genome has its own search, which tries each α. Drop --alpha, --method and --rank-based."
+            )
+        arguments = self.arguments
+        shared = ("seeds", "max_iter", "tolerance", "bins", "order")
+        return {name: arguments[name] for name in shared if arguments[name] is not None}

@@ -1,3 +1,4 @@
+import joblib
 import numpy as np
 import pandas as pd
 import pytest
@@ -77,3 +78,13 @@ def test_a_local_scan_resumes_to_the_same_regions(two_modules, genome, kept):
     for other in ({"X": two_modules + 1}, {"genome": genome[::-1].assign(start=range(60))}, {"alphas": 2}):
         with pytest.raises(InputError, match="other data, or with other options"):
             scan_local_attractors(**{"X": two_modules, "genome": genome} | options | other)
+
+
+def test_a_local_scan_runs_on_a_cluster(two_modules, genome):
+    distributed = pytest.importorskip("distributed")
+    expected = scan_local_attractors(two_modules, genome, alphas=3)
+    on_loopback = {"host": "127.0.0.1", "protocol": "tcp", "dashboard_address": "127.0.0.1:0"}
+    cluster = distributed.LocalCluster(n_workers=2, threads_per_worker=1, processes=False, **on_loopback)
+    with cluster, distributed.Client(cluster) as client, joblib.parallel_config(backend="dask"):
+        assert scan_local_attractors(two_modules, genome, alphas=3, n_jobs=-1) == expected
+        assert sum(client.run(lambda dask_worker: dask_worker.state.executed_count).values()) == 2

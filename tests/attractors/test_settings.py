@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from metafeatures import find_attractor, metafeatures, mutual_information
+from metafeatures import MetageneTransformer, find_attractor, metafeatures, mutual_information
 from omicport.parity.tolerances import CAFR_STOP
 from omicport_core.errors import InputError, OmicportWarning
 
@@ -69,3 +69,15 @@ def test_empty_options_are_matlabs_defaults(two_modules, options):
 def test_an_option_that_would_have_no_effect_is_refused(two_modules, options):
     with pytest.raises(InputError, match="Options has no option"):
         metafeatures(two_modules, Options=options)
+
+
+@pytest.mark.parametrize("seeds", [None, ["Var4", "Var36"]])
+def test_the_transformer_names_its_outputs_by_input_features(two_modules, seeds):
+    values, names = two_modules.T.to_numpy(), two_modules.index
+    named = MetageneTransformer(seeds=seeds and ["g3", "g35"]).fit(two_modules.T)
+    unnamed = MetageneTransformer(seeds=seeds).fit(values)
+    assert_array_equal(unnamed.get_feature_names_out(names), named.get_feature_names_out())
+    with pytest.raises(ValueError, match="input_features should have length equal"):
+        unnamed.get_feature_names_out(names[1:])
+    with pytest.raises(ValueError, match="input_features is not equal to feature_names_in_"):
+        named.get_feature_names_out(names[::-1])

@@ -132,6 +132,20 @@ def test_local_attractors(omicport, cohort, read_table):
     assert set(zip(regions["cytoband"], regions["gene"].str[0], strict=True)) == {("chr8", "A"), ("chr9", "B")}
 
 
+def test_a_local_scan_resumes(omicport, tumours, monkeypatch):
+    pd.DataFrame({"chromosome": "8", "start": range(60)}, tumours.index).to_csv("positions.csv")
+    command = ("scan", "tumours.csv", "--genome", "positions.csv", "--max-iter", 200, "--top", 12)
+    expected = omicport(*command).table
+    with monkeypatch.context() as patch:
+        patch.setattr("omicport.writers.scan_outputs.region_table", lambda *_: 1 / 0)
+        with pytest.raises(ZeroDivisionError):
+            omicport(*command)
+    resumed = omicport(*command)
+    assert "holds 60 finished runs" in resumed.err
+    pd.testing.assert_frame_equal(resumed.table, expected)
+    assert len(expected.loc[[expected.index[0]]]) == 12
+
+
 @pytest.mark.parametrize("band", ["q24.3", "8q24.3", "chr8q24.3"])
 def test_a_band_names_its_chromosome_once(omicport, tumours, band):
     pd.DataFrame({"chromosome": "8", "start": range(60), "cytoband": band}, tumours.index).to_csv("positions.csv")

@@ -3,14 +3,16 @@
 from collections.abc import Iterable
 from itertools import islice
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import metafeatures
 from omicport.cli import options
 from omicport.cli.messages import GENES_IN_A_LINE, progress_bar, say, say_rows
 from omicport.cli.options import option, output
 from omicport.cli.search_options import Search
-from omicport_core.errors import InputError, about, counted
+from omicport_core.errors import about, counted
+
+_GENES_IN_A_SPAN = 10  # a region's cytoband spans at least so many, however few are listed
 
 
 def run(
@@ -45,8 +47,7 @@ def run(
     from omicport.writers import scan_outputs
     from omicport.writers.outputs import check_outputs
 
-    if genome and (scheduler or search != Search()):
-        raise InputError("--genome has its own search, on this machine. Drop --scheduler, --alpha and their like.")
+    method = search.arguments if genome is None else search.local_arguments
     paths = scan_outputs.paths_for(out or [], local=genome is not None)
     check_outputs(paths, [table, preparation.probes, genome])
     positions = None if genome is None else read_genome(genome)
@@ -57,14 +58,9 @@ def run(
         say(*prepared.notes)
         expression = prepared.values
         if positions is not None:
-            with about(table), progress_bar("Seeds") as progress:
-                regions = metafeatures.scan_local_attractors(expression, positions, n_jobs=-1, progress=progress)
-            lines = (_line(region.cytoband, region.score, region.genes) for region in regions)
-            say_rows(f"{counted(len(regions), 'region')}, best first:", lines, len(regions))
-            show_or_write(scan_outputs.region_table(regions, top), *paths)
+            _scan_locally(table, expression, positions, method, top, out[0] if out else None, paths)
             return
 
-        method = search.arguments
         with resumable("scan", table, out[0] if out else None, expression, method) as journal:
             with about(table), progress_bar("Seeds") as progress:
                 scan = metafeatures.scan_attractors(expression, **method, n_jobs=-1, progress=progress, journal=journal)
@@ -77,6 +73,30 @@ def run(
                 write_all(scan_outputs.writers_for(scan, paths, top, expression, inputs, used))
             else:
                 show_or_write(scan.to_frame(top))
+
+
+def _scan_locally(
+    table: Path, expression: Any, genome: Any, method: dict[str, Any], top: int, out: Path | None, paths: list[Path]
+) -> None:
+    from omicport.cli.long_runs import resumable
+    from omicport.cli.output import show_or_write
+    from omicport.writers.scan_outputs import region_table
+
+    search = method | {"genome": genome.to_csv()}  # another genome is another search
+    with resumable("scan", table, out, expression, search) as journal:
+        with about(table), progress_bar("Seeds") as progress:
+            regions = metafeatures.scan_local_attractors(
+                expression,
+                genome,
+                **method,
+                top=max(top, _GENES_IN_A_SPAN),
+                n_jobs=-1,
+                progress=progress,
+                journal=journal,
+            )
+        lines = (_line(region.cytoband, region.score, region.genes) for region in regions)
+        say_rows(f"{counted(len(regions), 'region')}, best first:", lines, len(regions))
+        show_or_write(region_table(regions, top), *paths)
 
 
 def _summarise(scan: "metafeatures.Scan") -> None:
