@@ -148,7 +148,7 @@ def _scan(case: Case) -> Iterator[Stage]:
 
 def _complete_scan(case: Case) -> Iterator[Stage]:
     X = case.table
-    options = {"max_iter": _COMPLETE_MAX_ITER} | case.options(*_ATTRACTOR_OPTIONS)
+    options: dict[str, Any] = {"max_iter": _COMPLETE_MAX_ITER} | case.options(*_ATTRACTOR_OPTIONS)
     scan = metafeatures.scan_attractors(X, **options)
     unsettled = np.count_nonzero(scan.seeds["outcome"] == "unsettled")
     yield exactly("convergence", "unsettled", unsettled, case.fields.number("unsettled"))

@@ -87,7 +87,7 @@ def _simplified(value: Any) -> Any:
     if is_sparse(value):
         return Matrix(value)
     if isinstance(value, np.ma.MaskedArray):
-        return Matrix(value.astype(np.float64).filled(np.nan))
+        return Matrix(np.ma.filled(value.astype(np.float64), np.nan))
     if isinstance(value, (*_SINGLE_TYPES, np.ndarray)):
         return Matrix(np.asarray(value))
     items = sorted(value, key=str) if isinstance(value, Set) else list(value)
