@@ -6,6 +6,7 @@ from io import BytesIO
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
+from scipy.stats import zscore
 
 from benchmarks.cohorts import planted_cohort, real_table
 from benchmarks.harness import Row, call_cost, seconds
@@ -15,6 +16,7 @@ from metafeatures import (
     Attractor,
     MetageneTransformer,
     Scan,
+    assess,
     collapse_probes,
     consensus,
     mutual_information,
@@ -91,11 +93,26 @@ def _across_cohorts(X, modules, cohorts):
     plain = seconds(lambda: _plain_consensus(scans))
     yield _row("`consensus`", profiles, lambda: consensus(scans), "sets and pandas", plain, f", {cohorts} scans")
 
+    # The scans are shared, so that ten times the cohorts need no more memory.
+    ours, once = partial(consensus, 10 * scans), seconds(lambda: consensus(scans))
+    yield _row("`consensus`", profiles, ours, f"10 × {cohorts} scans", 10 * once, f", {10 * cohorts} scans")
+
     for count in (len(modules), 50 * len(modules)):
         rng = np.random.default_rng(count)
         lists = {number: list(X.index[rng.choice(len(X), 50, replace=False)]) for number in range(count)}
         plain = _scaled_up(lambda genes: X.loc[X.index.intersection(genes)].mean(), list(lists.values()))
         yield _row("`project`", X, partial(project, X, lists), "`X.loc[genes].mean()`", plain, f", {count:,} lists")
+
+    lists = {number: list(X.index[module[:10]]) for number, module in enumerate(modules)}
+    in_units = {
+        "z-score": (
+            "`zscore` of each list",
+            lambda: [zscore(X.loc[genes], axis=1).mean(0) for genes in lists.values()],
+        ),
+        "rank": ("`X.rank()`", X.rank),
+    }
+    for units, (name, plain) in in_units.items():
+        yield _row(f"`project`, {units}", X, partial(project, X, lists, units=units), name, seconds(plain))
 
 
 def _transformer(X, seeds):
@@ -132,8 +149,9 @@ def _plain_pictures(charts, heat_maps):
 def _reports():
     X, cohort = real_table("leukemia"), real_table("leukemia_lineage")
     labels, scan = cohort.pop("label"), scan_attractors(X)
+    scan = scan.with_assessment(assess(scan, X))
     for job, data, report, charts, heat_maps in (
-        ("`scan_report`", X, partial(scan_report, scan, X), 6, 5),
+        ("`scan_report`", X, partial(scan_report, scan, X), 1, min(len(scan.credible), 6)),
         ("`validation_report`", cohort, partial(validation_report, validate(cohort, labels)), 4, 0),
     ):
         plain = seconds(partial(_plain_pictures, charts, heat_maps))

@@ -14,7 +14,11 @@ from .errors import InputError as InputError
 from .errors import OmicportWarning as OmicportWarning
 from .estimators import MetageneTransformer as MetageneTransformer
 from .information.mutual import mutual_information as mutual_information
+from .interpretation.assessment import assess as assess
+from .interpretation.association import associate as associate
+from .interpretation.enrichment import enrich as enrich
 from .matlab.front import metafeatures as metafeatures
 from .matlab.imputation import knnimpute as knnimpute
 from .matlab.result import MetafeaturesResult as MetafeaturesResult
 from .matlab.stopping import Reading as Reading
+from .scanpy_tools import annotate as annotate

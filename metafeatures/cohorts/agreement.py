@@ -2,17 +2,17 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import combinations
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from metafeatures.discovery.attractor import STRENGTH_RANK, highest, top_rows
+from metafeatures.cohorts.overlaps import TopGenes
+from metafeatures.discovery.attractor import STRENGTH_RANK, Attractor, highest, top_rows
 from metafeatures.discovery.scan import Scan
+from metafeatures.interpretation.cores import Core, Programmes
 from omicport_core.errors import InputError, counted, listed, term
 from omicport_core.labelled import Flags, Floats, Integers
-from omicport_core.memory import require_memory
 from omicport_core.names import match_names
 from omicport_core.parameters import real_number, whole_number
 
@@ -25,7 +25,7 @@ class ConsensusAttractor:
 
     Attributes
     ----------
-    mi : array
+    mi : array of shape (genes,)
         The mean signed MI of each of ``genes``, over the members that measured it.
     genes : Index
         Those that at least two members measured.
@@ -33,6 +33,10 @@ class ConsensusAttractor:
         For each cohort that found it, its position in that cohort's scan.
     overlap : float
         The mean overlap between members, from 0 to 1.
+
+    See Also
+    --------
+    consensus : Finds these.
     """
 
     mi: Floats
@@ -62,7 +66,20 @@ class ConsensusAttractor:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Consensus(Sequence[ConsensusAttractor]):
-    """A sequence of consensus attractors: those of the most ``cohorts`` first, and then the strongest."""
+    """A sequence of consensus attractors, with each programme once.
+
+    Attributes
+    ----------
+    attractors : tuple of ConsensusAttractor
+        Those of the most cohorts first, and then the strongest.
+    cohorts : tuple
+        The cohorts' names, or their positions if they came as a list.
+
+    See Also
+    --------
+    consensus : Makes this.
+    project : Measures these attractors in another cohort.
+    """
 
     attractors: tuple[ConsensusAttractor, ...]
     cohorts: tuple[Any, ...]
@@ -81,8 +98,9 @@ class Consensus(Sequence[ConsensusAttractor]):
         """A tidy table, with a row for each of the ``top`` genes of each attractor."""
         rows = []
         for position, each in enumerate(self):
-            about = (position, each.name, len(each.members), each.strength)
-            rows += [(*about, rank, *pair) for rank, pair in enumerate(each.top_genes(top).items(), 1)]
+            summary = (position, each.name, len(each.members), each.strength)
+            for rank, (gene, mi) in enumerate(each.top_genes(top).items(), 1):
+                rows.append((*summary, rank, gene, mi))
         return pd.DataFrame(rows, columns=["attractor", "name", "cohorts", "strength", "rank", "gene", "mi"])
 
     def __repr__(self) -> str:
@@ -91,23 +109,52 @@ class Consensus(Sequence[ConsensusAttractor]):
 
 
 def consensus(
-    scans: Sequence[Scan] | Mapping[Any, Scan], *, top: int = 100, min_overlap: float = 0.6, min_cohorts: int = 2
+    scans: Sequence[Any] | Mapping[Any, Any], *, top: int = 100, min_overlap: float = 0.6, min_cohorts: int = 2
 ) -> Consensus:
-    """Group the attractors of several cohorts by their top genes, at most one from each cohort.
-
-    Two attractors' overlap is the cosine between their ``top`` genes, over those that both cohorts measured. Each gene
-    counts by its squared MI, so that the noise that fills a small module's list neither hides a match nor makes one.
-    The first gene counts no more than the second, since any two lists may share one gene by chance. Groups are merged,
-    the closest first, while their mean overlap is at least ``min_overlap``.
+    """Find the attractors that several cohorts have in common.
 
     Parameters
     ----------
-    scans : list of Scan, or dict of Scan by cohort
-        Gene names may differ by letter case or by R's ``make.names``.
-    top : int
-    min_overlap : float
-    min_cohorts : int
+    scans : list, or dict by cohort
+        For each cohort a Scan, a list of attractors from ``find_attractor``, or one attractor. Of an assessed scan,
+        the credible attractors are used. Gene names may differ by letter case or by R's ``make.names``.
+    top : int, default 100
+        Attractors are compared by this many of their top genes.
+    min_overlap : float, default 0.6
+        The least mean overlap, from 0.01 to 1, between the attractors of a group.
+    min_cohorts : int, default 2
         Leave out what fewer cohorts found.
+
+    Returns
+    -------
+    Consensus
+        Those found in the most cohorts first, and then the strongest.
+
+    Raises
+    ------
+    InputError
+        If there are under two cohorts, a cohort repeats a gene, or two share under a tenth of their gene names.
+
+    See Also
+    --------
+    collapse_probes : Bring different platforms to the same gene names first.
+    project : Measure the consensus in another cohort.
+
+    Notes
+    -----
+    Two attractors' overlap is the cosine between their ``top`` genes, over those that both cohorts measured. Each gene
+    counts by its squared MI, so that the noise that fills a small module's list neither hides a match nor makes one.
+    The first gene counts no more than the second, since any two lists may share one gene by chance.
+
+    Groups are merged, the closest first, while their mean overlap is at least ``min_overlap``, and take at most one
+    attractor from each cohort. Their genes are ranked by mean MI. A group whose leading genes mostly belong to an
+    earlier one is the same programme, and only lends it the cohorts that it lacks.
+
+    This serves the purpose of cafr's ``clusterAttractors``, but is not its order of merging.
+
+    References
+    ----------
+    Cheng, Ou Yang and Anastassiou (2013), PLoS Computational Biology 9, e1002920.
 
     Examples
     --------
@@ -118,89 +165,137 @@ def consensus(
     >>> consensus([scan_attractors(X) for X in cohorts])
     <Consensus of 2 cohorts: 1 attractor, 1 in all>
     """
-    by_cohort = _checked_scans(scans)
-    top, min_overlap = whole_number(top, "top", least=2), real_number(min_overlap, "min_overlap", 0.01, 1)
-    min_cohorts = whole_number(min_cohorts, "min_cohorts", 2, len(by_cohort))
-    genes, places, measured = _pooled_genes(by_cohort)
+    cohorts = _checked_cohorts(scans)
+    top = whole_number(top, "top", least=2)
+    min_overlap = real_number(min_overlap, "min_overlap", 0.01, 1)
+    min_cohorts = whole_number(min_cohorts, "min_cohorts", 2, len(cohorts))
+    names = tuple(cohort.name for cohort in cohorts)
 
-    labels = list(by_cohort)
-    found = [(cohort, *each) for cohort, scan in enumerate(by_cohort.values()) for each in enumerate(scan)]
-    cohort_of = np.array([cohort for cohort, _, _ in found], dtype=np.intp)
-    if len(set(cohort_of)) < min_cohorts:
-        return Consensus((), tuple(labels))
-    require_memory(40 * len(found) ** 2, f"Comparing {len(found):,} attractors", "Use fewer scans.")
-    overlaps = _overlaps([(each.mi, places[cohort]) for cohort, _, each in found], cohort_of, measured, top)
-
-    attractors = []
-    for group in _groups(overlaps, cohort_of, min_overlap):
-        if len(group) >= min_cohorts:
-            total, members = np.zeros(len(genes)), {}
-            for cohort, position, attractor in (found[member] for member in group):
-                total[places[cohort]] += attractor.mi
-                members[labels[cohort]] = position
-            counts = measured[cohort_of[group]].sum(axis=0)
-            shared = counts >= 2  # one cohort's word is no consensus
-            overlap = overlaps[np.ix_(group, group)][np.triu_indices(len(group), 1)].mean()
-            attractors.append(
-                ConsensusAttractor(total[shared] / counts[shared], genes[shared], members, float(overlap))
-            )
+    pool = _Pool([cohort for cohort in cohorts if len(cohort.genes)])
+    if sum(bool(cohort.attractors) for cohort in cohorts) < min_cohorts:
+        return Consensus((), names)
+    top_genes = TopGenes.of(pool.profiles, pool.cohort_of, pool.places, pool.measured, top)
+    groups = [group for group in top_genes.groups(min_overlap) if len(group) >= 2]
+    attractors = [
+        pool.consensus_of(group, top_genes) for group in _each_programme_once(groups, pool) if len(group) >= min_cohorts
+    ]
     attractors.sort(key=lambda each: (-len(each.members), -each.strength))
-    return Consensus(tuple(attractors), tuple(labels))
+    return Consensus(tuple(attractors), names)
 
 
-def _checked_scans(scans: Any) -> dict[Any, Scan]:
-    by_cohort = dict(scans if isinstance(scans, Mapping) else enumerate(scans if np.iterable(scans) else ()))
-    if len(by_cohort) < 2 or not all(isinstance(scan, Scan) for scan in by_cohort.values()):
+@dataclass(frozen=True)
+class _Cohort:
+    name: Any
+    genes: pd.Index
+    attractors: dict[int, Attractor]  # by position
+
+
+class _Pool:
+    """The attractors of all the cohorts, numbered in one series, and their genes in one list."""
+
+    def __init__(self, cohorts: list[_Cohort]) -> None:
+        self.names = [cohort.name for cohort in cohorts]
+        self.genes, self.places, self.measured = _pooled_genes(cohorts)
+        self.cohort_of = np.repeat(np.arange(len(cohorts)), [len(cohort.attractors) for cohort in cohorts])
+        self.positions = [position for cohort in cohorts for position in cohort.attractors]
+        self.profiles = [attractor.mi for cohort in cohorts for attractor in cohort.attractors.values()]
+
+    def mean_mi(self, group: Integers) -> tuple[Floats, Flags]:
+        """Each gene's mean MI over the group, and whether two members measured it. If not, its mean is 0."""
+        total = np.zeros(len(self.genes))
+        for member in group:
+            total[self.places[self.cohort_of[member]]] += self.profiles[member]
+        counts = self.measured[self.cohort_of[group]].sum(axis=0)
+        shared = counts >= 2
+        return np.divide(total, counts, out=np.zeros(len(total)), where=shared), shared
+
+    def consensus_of(self, group: Integers, top_genes: TopGenes) -> ConsensusAttractor:
+        mi, shared = self.mean_mi(group)
+        members = {self.names[self.cohort_of[member]]: self.positions[member] for member in group}
+        pairs = np.triu_indices(len(group), 1)
+        overlap = float(top_genes.overlaps(group)[pairs].mean())
+        return ConsensusAttractor(mi[shared], self.genes[shared], members, overlap)
+
+
+def _each_programme_once(groups: list[Integers], pool: _Pool) -> list[Integers]:
+    """Cohorts that each hold two forms of a programme give two groups. The one of more cohorts, or stronger, stays."""
+    cores = [Core.of(pool.mean_mi(group)[0]) for group in groups]
+    strengths = [highest(core.mi, STRENGTH_RANK)[-1] for core in cores]
+    best_first = sorted(range(len(groups)), key=lambda number: (-len(groups[number]), -strengths[number]))
+
+    programmes = Programmes()
+    kept: dict[int, Integers] = {}
+    for number in best_first:
+        group = groups[number]
+        original = programmes.echoed_by(cores[number])
+        if original is None:
+            programmes.add(number, cores[number])
+            kept[number] = group
+        else:
+            from_new_cohorts = group[~np.isin(pool.cohort_of[group], pool.cohort_of[kept[original]])]
+            kept[original] = np.union1d(kept[original], from_new_cohorts)
+    return list(kept.values())
+
+
+def _checked_cohorts(scans: Any) -> list[_Cohort]:
+    if isinstance(scans, Scan) or not np.iterable(scans):
+        scans = ()
+    by_name = dict(scans) if isinstance(scans, Mapping) else dict(enumerate(scans))
+    if len(by_name) < 2:
         raise InputError("scans must be a list or dict of at least 2 results of scan_attractors, one for each cohort.")
-    for cohort, scan in by_cohort.items():
-        if not scan.genes.is_unique:
+    cohorts = [_checked_cohort(name, found) for name, found in by_name.items()]
+    for cohort in cohorts:
+        if not cohort.genes.is_unique:
+            repeated = cohort.genes[cohort.genes.duplicated()].unique()
             raise InputError(
-                f"Scan {cohort} has several rows named {listed(scan.genes[scan.genes.duplicated()].unique())}, so its "
-                "genes cannot be matched. Scan it again with one row a gene, for example after collapse_probes."
+                f"Scan {cohort.name} has several rows named {listed(repeated)}, so its genes cannot be matched. "
+                "Scan it again with one row a gene, for example after collapse_probes."
             )
-    return by_cohort
+    return cohorts
 
 
-def _pooled_genes(scans: dict[Any, Scan]) -> tuple[pd.Index, list[Integers], Flags]:
+def _checked_cohort(name: Any, found: Any) -> _Cohort:
+    if isinstance(found, Scan):
+        return _Cohort(name, found.genes, found.credible)
+    if isinstance(found, Mapping):
+        found = list(found.values())
+    attractors = list(found) if isinstance(found, list | tuple) else [found]
+    if not all(isinstance(each, Attractor) for each in attractors):
+        raise InputError(f"Cohort {name} must be a result of scan_attractors, or a list of results of find_attractor.")
+    genes = attractors[0].genes if attractors else pd.Index([])
+    if not all(each.genes.equals(genes) for each in attractors):
+        raise InputError(f"The attractors of cohort {name} have different genes. Give each cohort a list of its own.")
+    return _Cohort(name, genes, dict(enumerate(attractors)))
+
+
+def _pooled_genes(cohorts: list[_Cohort]) -> tuple[pd.Index, list[Integers], Flags]:
     """Every gene once, the place among them of each cohort's rows, and which cohort measured which."""
-    first, *others = scans.values()
-    genes, places = first.genes, [np.arange(len(first.genes))]
-    for scan in others:
-        place = match_names(scan.genes, genes)
-        new = place < 0
-        place[new] = len(genes) + np.arange(np.count_nonzero(new))
-        genes = genes.append(scan.genes[new]) if new.any() else genes
+    genes = cohorts[0].genes if cohorts else pd.Index([])
+    places = []
+    for cohort in cohorts:
+        place = match_names(cohort.genes, genes)
+        is_new = place < 0
+        if is_new.any():
+            place[is_new] = len(genes) + np.arange(np.count_nonzero(is_new))
+            genes = genes.append(cohort.genes[is_new])
         places.append(place)
-    measured = np.array([np.bincount(place, minlength=len(genes)) > 0 for place in places])
-
-    for (one, these), (other, those) in combinations(zip(scans, measured, strict=True), 2):
-        if (shared := np.count_nonzero(these & those)) < _LEAST_SHARED * min(these.sum(), those.sum()):
-            raise InputError(
-                f"Scans {one} and {other} share only {counted(shared, 'name')}: one has {listed(scans[one].genes, 3)}, "
-                f"and the other {listed(scans[other].genes, 3)}. Scan both with the same kind of names: collapse "
-                f"probes to genes with {term('collapse_probes')}."
-            )
+    measured = np.zeros((len(cohorts), len(genes)), dtype=bool)
+    for row, place in zip(measured, places, strict=True):
+        row[place] = True
+    _require_common_names(cohorts, measured)
     return genes, places, measured
 
 
-def _overlaps(profiles: list[tuple[Floats, Integers]], cohort_of: Integers, measured: Flags, top: int) -> Floats:
-    from scipy.sparse import csr_array
-
-    tops = [top_rows(mi, top) for mi, _ in profiles]
-    values = np.concatenate(
-        [mi[rows].clip(0, abs(mi[rows[1]])) ** 2 for (mi, _), rows in zip(profiles, tops, strict=True)]
-    )
-    columns = np.concatenate([place[rows] for (_, place), rows in zip(profiles, tops, strict=True)])
-    weights = csr_array((values, columns, np.cumsum([0, *map(len, tops)])), (len(tops), measured.shape[1]))
-    lengths = np.sqrt(weights.power(2) @ measured.T)[:, cohort_of]  # of each, over the genes of the other's cohort
-    return ((weights @ weights.T).toarray() / np.maximum(lengths * lengths.T, 1e-300)).clip(max=1)
-
-
-def _groups(overlaps: Floats, cohort_of: Integers, min_overlap: float) -> list[Integers]:
-    from scipy.cluster.hierarchy import fcluster, linkage
-    from scipy.spatial.distance import squareform
-
-    # Two of one cohort are put so far apart that no mean which includes them is near enough.
-    distances = np.where(cohort_of[:, None] == cohort_of, overlaps.size, 1 - overlaps)
-    labels = fcluster(linkage(squareform(distances, checks=False), "average"), 1 - min_overlap, "distance")
-    return [np.flatnonzero(labels == label) for label in np.unique(labels)]
+def _require_common_names(cohorts: list[_Cohort], measured: Flags) -> None:
+    as_numbers = measured.astype(np.float32)
+    shared = as_numbers @ as_numbers.T
+    sizes = shared.diagonal()
+    strangers = np.argwhere(shared < _LEAST_SHARED * np.minimum.outer(sizes, sizes))
+    if len(strangers):
+        first, second = strangers[0]
+        one, other = cohorts[first], cohorts[second]
+        raise InputError(
+            f"Scans {one.name} and {other.name} share only {counted(shared[first, second], 'name')}: one has "
+            f"{listed(one.genes, 3)}, and the other {listed(other.genes, 3)}. Scan both with the same kind of names: "
+            f"collapse probes to genes with {term('collapse_probes')}."
+        )

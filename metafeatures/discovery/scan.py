@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -24,6 +24,20 @@ from omicport_core.parameters import flag, real_number
 from omicport_core.threads import Progress
 
 _METHODS = {"complete": (complete_scan, COMPLETE_MAX_ITER), "cafr": (cafr_scan, DEFAULT_SETTINGS.max_iter)}
+
+ASSESSMENT_COLUMNS = {
+    "name": object,
+    "strength": float,
+    "core_size": int,
+    "core_genes": object,
+    "samples": int,
+    "by_chance": int,
+    "fdr": float,
+    "recurrence": float,
+    "echoes": int,
+    "credible": bool,
+    "reason": object,
+}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -81,13 +95,31 @@ class Scan(Sequence[Attractor]):
         adaptive = self.alpha == "adaptive"
         return advice_on_seeds(self.seeds["outcome"], adaptive) + advice_on_weights(self.attractors, adaptive)
 
-    def to_frame(self, top: int = 10) -> pd.DataFrame:
-        """A tidy table, with a row for each of the ``top`` genes of each attractor.
+    @property
+    def credible(self) -> dict[int, Attractor]:
+        """The credible attractors by position, or all of them if the scan has not been assessed."""
+        if self.assessment is None:
+            return dict(enumerate(self))
+        return {position: self[position] for position in np.flatnonzero(self.assessment["credible"]).tolist()}
 
-        That of an adaptive scan also has the column ``alpha``.
+    def with_assessment(self, assessment: pd.DataFrame) -> "Scan":
+        """This scan with the result of :func:`assess`, so that what takes it uses only the credible attractors."""
+        is_table = isinstance(assessment, pd.DataFrame) and set(ASSESSMENT_COLUMNS) <= set(assessment)
+        top_genes = [attractor.genes[attractor.mi.argmax()] for attractor in self]
+        if not is_table or assessment["name"].tolist() != top_genes:
+            raise InputError("with_assessment takes the whole result of assess for this scan, in the scan's order.")
+        table = assessment[list(ASSESSMENT_COLUMNS)].astype(ASSESSMENT_COLUMNS)
+        return replace(self, assessment=table.set_axis(pd.RangeIndex(len(self), name="attractor")))
+
+    def to_frame(self, top: int = 10, *, everything: bool = False) -> pd.DataFrame:
+        """A tidy table, with a row for each of the ``top`` genes of each credible attractor.
+
+        With ``everything`` the other attractors follow, and the columns ``credible`` and ``reason`` tell them apart.
+        The table of an adaptive scan also has the column ``alpha``.
         """
+        attractors = self.credible | dict(enumerate(self)) if everything else self.credible
         rows = []
-        for position, attractor in enumerate(self):
+        for position, attractor in attractors.items():
             description = (position, attractor.seed, len(attractor.seeds), attractor.strength)
             weights = np.sort(attractor.weights)[::-1]
             for rank, (gene, mi) in enumerate(attractor.top_genes(top).items()):
@@ -95,6 +127,8 @@ class Scan(Sequence[Attractor]):
         table = pd.DataFrame(rows, columns=["attractor", "seed", "seeds", "strength", "rank", "gene", "mi", "weight"])
         if self.alpha == "adaptive":
             table["alpha"] = [self[position].alpha for position in table["attractor"]]
+        if everything and self.assessment is not None:
+            return table.join(self.assessment[["credible", "reason"]], on="attractor")
         return table
 
     def __repr__(self) -> str:

@@ -17,7 +17,7 @@ from numpy.lib.npyio import NpzFile
 
 from metafeatures.discovery.attractor import Attractor
 from metafeatures.discovery.rule import Settings
-from metafeatures.discovery.scan import Scan
+from metafeatures.discovery.scan import ASSESSMENT_COLUMNS, Scan
 from omicport.stored.checksums import require_intact, sealed
 from omicport.stored.fields import Fields
 from omicport.writers.atomic import atomic_path
@@ -115,7 +115,8 @@ def load_scan(path: str | os.PathLike[str]) -> Scan:
         fields = _read_archive(Path(path))
         fields.require_format(FORMAT, VERSION)
         require_intact(fields, "Restore it from a copy, or run the scan again.")
-        return _scan_from(fields)
+        scan = _scan_from(fields)
+        return scan.with_assessment(_assessment_from(fields.part("assessment"))) if "assessment" in fields else scan
     except InputError as error:
         raise InputError(f"{path} cannot be opened as a scan. {error}") from None
     except Exception as error:  # zipfile and NumPy raise a dozen kinds of error on a damaged file
@@ -159,6 +160,7 @@ def _scan_fields(scan: Scan) -> dict[str, Any]:
         ],
         "mi": np.reshape([found.mi for found in scan], (len(scan), len(scan.genes))),
         "metagenes": np.reshape([found.metagene for found in scan], (len(scan), len(scan.samples))),
+        "assessment": None if scan.assessment is None else scan.assessment.to_dict("list"),
     }
 
 
@@ -194,6 +196,11 @@ def _scan_from(fields: Fields) -> Scan:
 
 def _alpha(fields: Fields) -> float:
     return real_number(fields.number("alpha"), "alpha", least=0)
+
+
+def _assessment_from(fields: Fields) -> pd.DataFrame:
+    readers = {object: fields.names, bool: fields.flags, int: fields.vector, float: fields.vector}
+    return pd.DataFrame({column: readers[kind](column) for column, kind in ASSESSMENT_COLUMNS.items()})
 
 
 def _matrix(fields: Fields, name: str, rows: int, columns: int) -> Floats:

@@ -72,6 +72,28 @@ def test_a_group_takes_one_attractor_from_a_cohort(scans):
     assert [each.strength for each in consensus([twice, scans["two"]])] == [each.strength for each in once]
 
 
+def test_two_forms_of_a_programme_are_listed_once():
+    cohorts = [planted(seed, "AB")[0] for seed in range(3)]
+    forms = [
+        [find_attractor(X, X.filter(regex="^A", axis=0).index[0], alpha=alpha) for alpha in (3, 9)] for X in cohorts
+    ]
+    [once] = consensus(forms)
+    assert (module_of(once), list(once.members)) == ("A", [0, 1, 2])
+
+
+def test_seeded_attractors_stand_for_a_cohort(scans):
+    X = planted(7, "AB")[0]
+    seeded = [find_attractor(X, X.filter(regex=f"^{module}", axis=0).index[0]) for module in "BA"]
+    result = consensus({"scanned": scans["one"], "seeded": seeded, "single": seeded[1], "none": []})
+    assert {module_of(each): list(each.members.items())[1:] for each in result} == {
+        "A": [("seeded", 1), ("single", 0)], "B": [("seeded", 0)],
+    }  # fmt: skip
+    with pytest.raises(InputError, match="cohort 1 have different genes"):
+        consensus([seeded, [seeded[0], scans["one"][0]]])
+    with pytest.raises(InputError, match="Cohort 1 must be a result"):
+        consensus([seeded, X])
+
+
 def test_cohorts_with_nothing_in_common_have_no_consensus(scans):
     others = [scan_attractors(planted(seed, modules, samples=40)[0]) for seed, modules in enumerate(["AC", "BD", ""])]
     assert len(others[0]) >= 2 <= len(others[1])
@@ -79,6 +101,7 @@ def test_cohorts_with_nothing_in_common_have_no_consensus(scans):
     assert not consensus([scans["one"], replace(scans["two"], attractors=())])
 
 
+@pytest.mark.filterwarnings("ignore:The runs from")
 def test_attractors_that_few_samples_make_by_chance_do_not_recur():
     noise = [scan_attractors(X) for X in np.random.default_rng(5).normal(size=(3, 300, 20))]
     assert min(map(len, noise)) > 50

@@ -1,0 +1,1 @@
+"""Which attractors to believe, what they are, and what they go with."""
