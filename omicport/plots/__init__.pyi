@@ -1,3 +1,5 @@
+from .associations import kaplan_meier as kaplan_meier
+from .associations import trait_heat_map as trait_heat_map
 from .attractors import convergence as convergence
 from .attractors import heat_map as heat_map
 from .attractors import metagene_scatter as metagene_scatter
