@@ -6,6 +6,8 @@ from contextlib import contextmanager
 from itertools import islice
 from typing import TYPE_CHECKING
 
+from omicport.prepare.name_lists import flags_for
+
 if TYPE_CHECKING:
     from omicport_core.threads import Progress
 
@@ -13,6 +15,8 @@ GENES_IN_A_LINE = 6
 _ROWS_SHOWN = 8
 # What the library's messages pass to `term`, and what a user of the commands knows it as.
 COMMAND_TERMS = {
+    **flags_for("--"),
+    "column=": "--probe-column",
     "X": "the table",
     "X_train": "the table",
     "min_features": "--min-features",

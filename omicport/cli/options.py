@@ -30,11 +30,12 @@ def _in_words(value: object) -> str:
     return "yes" if value is True else ", ".join(value) if isinstance(value, list) else str(value)
 
 
-ScaleName = Literal["log2", "log10", "ct"]
+ScaleName = Literal["linear", "log2", "log10", "ct"]
 Direction = Literal["rows", "columns"]
+Merge = Literal["mean", "sum"]
 
 Table = Annotated[
-    Path, Argument(metavar="TABLE", help="CSV, TSV, Excel, R, MATLAB, GEO series matrix, GCT, h5ad or Parquet.")
+    Path, Argument(metavar="TABLE", help="CSV, TSV, Excel, R, MATLAB, GEO series matrix, GCT, h5ad, 10x or Parquet.")
 ]
 Scale = Annotated[ScaleName | None, Option(help="What the file holds, if not linear abundances.")]
 
@@ -67,12 +68,20 @@ class Reading:
     samples_in: Annotated[Direction | None, Option(help="Where the samples are.")] = None
     select: Annotated[str | None, option("NAME", "The sheet, variable or layer to read.")] = None
     id_column: Annotated[str | None, option("COLUMN", "The column that names the rows.")] = None
-    exclude: Annotated[list[str] | None, option("A,B", "Samples or features to leave out.")] = None
+    columns: Annotated[list[str] | None, option("A,B", "Read only these columns: names, parts of them, or 'A*'.")] = (
+        None
+    )
+    exclude: Annotated[list[str] | None, option("A,B", "Samples or features to leave out. A * is any text.")] = None
+    keep: Annotated[list[str] | None, option("A,B", "Rows or columns that are measurements, whatever they seem.")] = (
+        None
+    )
+    merge_repeats: Annotated[Merge | None, Option(help="Merge the features that share a name.")] = None
+    floor: Annotated[float | None, option("X", "Raise lower values, such as negative intensities, to X.")] = None
 
     @property
     def arguments(self) -> dict[str, Any]:
         """The same, as ``read_matrix`` takes them."""
-        return vars(self) | {"exclude": names_in(self.exclude)}
+        return vars(self) | {name: names_in(getattr(self, name)) for name in ("columns", "exclude", "keep")}
 
 
 @dataclass(frozen=True)
@@ -82,6 +91,12 @@ class ExternalReading:
     external_scale: Annotated[ScaleName | None, Option(help="What that file holds.")] = None
     external_select: Annotated[str | None, option("NAME", "Its sheet, variable or layer.")] = None
     external_exclude: Annotated[list[str] | None, option("A,B", "Its samples to leave out.")] = None
+    external_samples_in: Annotated[Direction | None, Option(help="As --samples-in, for that file.")] = None
+    external_id_column: Annotated[str | None, option("COLUMN", "As --id-column.")] = None
+    external_columns: Annotated[list[str] | None, option("A,B", "As --columns.")] = None
+    external_keep: Annotated[list[str] | None, option("A,B", "As --keep.")] = None
+    external_merge_repeats: Annotated[Merge | None, Option(help="As --merge-repeats.")] = None
+    external_floor: Annotated[float | None, option("X", "As --floor.")] = None
 
     @property
     def arguments(self) -> dict[str, Any]:
@@ -95,11 +110,14 @@ class ExternalReading:
 class Preparation:
     """What to do to an expression table before attractors are sought or measured in it."""
 
-    take_logs: Annotated[bool, Option("--take-logs", help="Use log2(x + 1), for intensities or counts.")] = False
+    normalise: Annotated[bool, Option("--normalise", help="Even out depth and take logs, for raw counts.")] = False
+    take_logs: Annotated[bool, Option("--take-logs", help="Use log2(x + 1), for intensities or TPM.")] = False
+    as_is: Annotated[bool, Option("--as-is", help="Use the values as they are, even if they are no logs.")] = False
     impute: Annotated[int | None, option("K", "Fill missing values from the K nearest samples.", min=1)] = None
     probes: Annotated[
         Path | None, option("MAP", "Collapse probes to genes by a GEO platform table, or two columns.")
     ] = None
+    probe_column: Annotated[str | None, option("COLUMN", "The column of that map that holds the genes.")] = None
 
     @property
     def arguments(self) -> dict[str, Any]:

@@ -10,24 +10,28 @@ from typing import Any
 import pandas as pd
 
 from omicport.prepare.codes import code_columns
-from omicport.prepare.features import chosen_features, described, label_copies, named_as_labels
+from omicport.prepare.features import (
+    described,
+    label_copies,
+    named_as_labels,
+    odd_feature_warnings,
+    require_features,
+)
 from omicport.prepare.groups import NO_GROUP
 from omicport.prepare.labels import Classes, annotation, classes
-from omicport.prepare.name_lists import names_in
-from omicport.readers import Study, read_matrix, read_names, read_sample_sheet
-from omicport.readers.matrix import features_among
-from omicport.readers.sheets import read_cells, sheet_with
-from omicport.readers.tables.cells import text_of
-from omicport.readers.tables.table import NO_SELECT
-from omicport_core.errors import InputError, about, counted, in_terms, listed
+from omicport.prepare.name_lists import flags_for, names_in
+from omicport.readers import Study, read_matrix, read_names
+from omicport.readers.cells import names_of, text_of
+from omicport.readers.lookups import read_cells
+from omicport.readers.opening import opened
+from omicport.readers.parts import read_table
+from omicport.readers.sample_sheet import rows_for
+from omicport_core.errors import InputError, about, in_terms, listed
+from omicport_core.names import match_names
 
 Reading = dict[str, Any]  # arguments of read_matrix
 
-_EXTERNAL_TERMS = {
-    "--scale": "--external-scale",
-    "--select": "--external-select",
-    "--exclude": "--external-exclude",
-}
+_EXTERNAL_TERMS = flags_for("--external-")
 
 
 @dataclass(frozen=True)
@@ -46,9 +50,9 @@ class Labelling:
         return [] if self.sheet else self.columns
 
     @cached_property
-    def worksheet(self) -> str | None:
-        """Which part of the sample sheet has the labels, if it is a workbook of several."""
-        return None if self.sheet is None else sheet_with(self.sheet, self.column)
+    def cells(self) -> pd.DataFrame:
+        """The sample sheet, as text. In a workbook it is the worksheet that has the labels."""
+        return pd.DataFrame() if self.sheet is None else read_cells(self.sheet, having=self.column)
 
     @property
     def columns(self) -> list[str]:
@@ -72,25 +76,20 @@ def read_training(
 ) -> Cohort:
     """``features`` is a file of names, or names and patterns."""
     listing = features_file(features)
-    wanted = None if listing is None else read_names(listing)
-    ids = [] if labelling.sheet is None else _cells_of(labelling.sheet, labelling.worksheet)
-    study = read_abundances(
-        path, reading | {"annotations": labelling.in_table, "features": wanted, "some_samples": ids}
-    )
+    wanted = names_in([features or ""]) if listing is None else read_names(listing)
+    ids = pd.unique(labelling.cells.to_numpy().ravel())  # the samples' ids are among them, and tell the direction
+    choice = {"annotations": labelling.in_table, "features": wanted or None, "some_samples": ids}
+    with in_terms({"refit on this panel": "correct --features, which takes names or the name of a file"}):
+        study = read_abundances(path, reading | choice)
     values = study.by_sample
     notes = [study.description]
     with about(path):
-        if wanted is None:
-            used = chosen_features(study, names_in([features or ""]), notes)
-        elif len(lacking := pd.Index(wanted).difference([*values.columns, *reading["exclude"]], sort=False)):
-            raise InputError(
-                f"it lacks {counted(len(lacking), 'feature')} of {listing}: {listed(lacking)}. Drop those."
-            )
-        else:
-            used = values.columns.notna()
+        require_features(study, [name for name in wanted if name not in reading["exclude"]], listing or "--features")
+    used = values.columns.notna()
+    if not wanted:
+        notes += odd_feature_warnings(values)
     if shared_with is not None:
-        with in_terms(NO_SELECT):
-            used &= values.columns.isin(features_among(shared_with, values.columns))
+        used &= match_names(values.columns, _names_in_table(shared_with)) >= 0
     if labelling.sheet is not None:  # the table may hold the labels as well, and must not learn from them
         used &= ~named_as_labels(values, labelling.columns)
     cohort = _labelled(path, study, labelling, notes)
@@ -118,19 +117,13 @@ def _labelled(path: Path, study: Study, labelling: Labelling, notes: list[str]) 
     values, sheet = study.by_sample, labelling.sheet
     stated = study.annotations
     if sheet is not None:
-        stated = read_sample_sheet(sheet, values.index, select=labelling.worksheet)
+        with about(sheet):
+            stated = rows_for(labelling.cells, values.index)
     with about(sheet or path):
         found = classes(annotation(stated, labelling.column), labelling.case, labelling.control)
     notes.append(found.description)
     kept = found.labels.index
-    facts = pd.concat(
-        [
-            stated,
-            study.annotations,
-            values.loc[:, values.columns.isin(study.covariates) | code_columns(values)].map(text_of),
-        ],
-        axis=1,
-    )
+    facts = pd.concat([stated, study.annotations, values.loc[:, code_columns(values)].map(text_of)], axis=1)
     facts = facts.loc[kept, ~facts.columns.duplicated()]
     return Cohort(values if len(kept) == len(values) else values.loc[kept], found, facts, notes)
 
@@ -139,6 +132,8 @@ def features_file(features: str | None) -> Path | None:
     return Path(features) if features and os.path.isfile(features) else None  # noqa: PTH113 (names may be too long)
 
 
-def _cells_of(sheet: Path, worksheet: str | None) -> list[str]:
-    """Every cell of a sample sheet. The samples' ids are among them, which tells which way round the table is."""
-    return pd.unique(read_cells(sheet, worksheet).to_numpy().ravel()).tolist()
+def _names_in_table(path: Path) -> pd.Index:
+    """Every name in a table, whichever way round it lies. Its values are not checked, and may be on any scale."""
+    with opened(path) as source, in_terms({"select=": ""}):
+        _, table = read_table(source, None)
+    return names_of([*table.rows.names, *table.columns.names, *table.texts["text"]]).unique()

@@ -2,15 +2,16 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from fnmatch import fnmatchcase
 
 import numpy as np
 import pandas as pd
 
 from omicport.readers import Study
+from omicport.readers.request import matching
+from omicport.readers.roles import hint
 from omicport_core.errors import InputError, counted, listed
 from omicport_core.labelled import Flags
-from omicport_core.names import match_names, nearest_names
+from omicport_core.names import match_names
 
 _FEW = 0.2
 _STEM_LENGTH = 2
@@ -18,21 +19,19 @@ _SAMPLES_TO_INSPECT = 64
 _FEWEST_TO_TELL = 10
 
 
-def chosen_features(study: Study, patterns: Sequence[str], notes: list[str]) -> Flags:
-    """Flag the columns that the user's patterns match or, with none, all that can pass for measurements."""
+def require_features(study: Study, wanted: Sequence[str], source: object) -> None:
+    """Refuse a name or a pattern that found no feature."""
     names = study.by_sample.columns
-    if patterns:
-        return _matching(names, patterns)
-    if study.covariates:
-        notes.append(
-            f"Left out as facts about the samples: {listed(study.covariates, 20)}. To keep them, add --features '*'."
-        )
-    used = ~names.isin(study.covariates)
-    if used.any() and len(odd := names[used][_unlike_the_rest(study.by_sample.iloc[:_SAMPLES_TO_INSPECT, used])]):
-        notes.append(
-            f"Warning: unlike the other features, yet used: {listed(odd, 20)}. Drop what is not one with --exclude."
-        )
-    return used
+    lacking = [name for name in wanted if name not in names and not matching([name], names).any()]
+    if lacking:
+        advice = " Drop those." + hint(lacking[0], study.unused.tolist())
+        raise InputError(f"it lacks {counted(len(lacking), 'feature')} of {source}: {listed(lacking)}.{advice}")
+
+
+def odd_feature_warnings(values: pd.DataFrame) -> list[str]:
+    odd = values.columns[_unlike_the_rest(values.iloc[:_SAMPLES_TO_INSPECT])]
+    warning = f"Warning: unlike the other features, yet used: {listed(odd, 20)}. Drop what is not one with --exclude."
+    return [warning] if len(odd) else []
 
 
 def named_as_labels(values: pd.DataFrame, names: Sequence[str]) -> Flags:
@@ -64,21 +63,6 @@ def described(features: pd.Index) -> str:
     """Both ends are shown, because that is where a spreadsheet has its other columns."""
     shown = listed(features, 6) if len(features) <= 6 else f"{listed(features[:3])} … {listed(features[-3:])}"
     return f"{counted(len(features), 'feature')}: {shown}"
-
-
-def _matching(names: pd.Index, patterns: Sequence[str]) -> Flags:
-    matched = np.zeros(len(names), dtype=bool)
-    distinct = pd.Index(patterns, dtype=object).unique()
-    for pattern, position in zip(distinct, match_names(distinct, names), strict=True):
-        found = [position] if position >= 0 else [at for at, name in enumerate(names) if fnmatchcase(name, pattern)]
-        if not found:
-            nearest = nearest_names(pattern, names)
-            advice = (
-                f"Did you mean {listed(nearest)}?" if nearest else f"The features are named like {listed(names, 3)}."
-            )
-            raise InputError(f"--features asks for {pattern!r}, which is neither a feature nor a file. {advice}")
-        matched[found] = True
-    return matched
 
 
 def _unlike_the_rest(values: pd.DataFrame) -> Flags:

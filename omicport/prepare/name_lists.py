@@ -1,7 +1,9 @@
-"""Lists of names, as users type them."""
+"""Names as users type them on the command line."""
 
 import csv
 from collections.abc import Iterable
+
+_READER_OPTIONS = "samples-in select id-column columns exclude keep merge-repeats scale floor"
 
 
 def names_in(values: Iterable[str] | None) -> list[str]:
@@ -12,3 +14,12 @@ def names_in(values: Iterable[str] | None) -> list[str]:
     """
     rows = csv.reader("\n".join(values or ()).splitlines(), skipinitialspace=True)
     return [name.strip() for row in rows for name in row if name.strip()]
+
+
+def flags_for(prefix: str) -> dict[str, str]:
+    """The terms in which the reader's messages should name its arguments.
+
+    >>> flags_for("--external-")["id_column="]
+    '--external-id-column'
+    """
+    return {name.replace("-", "_") + "=": prefix + name for name in _READER_OPTIONS.split()}

@@ -5,7 +5,7 @@ from pathlib import Path
 import pandas as pd
 
 from omicport.readers import read_gene_lists
-from omicport.readers.sheets import read_cells
+from omicport.readers.lookups import read_cells
 from omicport.stored.scan_archive import load_scan
 from omicport.writers.scan_outputs import SCAN_SUFFIX
 from omicport_core.errors import InputError, counted, listed

@@ -1,8 +1,4 @@
-"""Reading users' files.
-
-Each module in ``formats`` yields a ``Table``, which holds the cells as they lie in the file. ``matrix`` alone decides
-what they mean, and checks them. ``sample_sheet`` and ``lookups`` read the small tables that go with a matrix.
-"""
+"""Reading users' files. ``formats`` parses them into raw tables, which ``layout`` and ``roles`` interpret."""
 
 from omicport.readers.lookups import ProbeMap, read_gene_lists, read_genome, read_names, read_probe_map
 from omicport.readers.matrix import read_matrix

@@ -9,9 +9,8 @@ import threading
 import warnings
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 from omicport_core.errors import InputError
@@ -67,6 +66,15 @@ def require_room(size: float) -> None:
     require_memory(size, "Reading it", _MAKE_ROOM)
 
 
+def require_room_for(node: Any, copies: float) -> None:
+    """Refuse an HDF5 dataset or group by its unpacked size, before any of it is read."""
+    nodes = [node]
+    if hasattr(node, "visititems"):
+        node.visititems(lambda _, child: nodes.append(child))
+    datasets = [node for node in nodes if getattr(node, "size", None)]
+    require_room(copies * sum(data.size * (100 if data.dtype.hasobject else data.dtype.itemsize) for data in datasets))
+
+
 @dataclass
 class Source:
     """An open file. ``stream`` gives its content, unpacked."""
@@ -74,17 +82,13 @@ class Source:
     path: FilePath
     stream: "io.BufferedReader[Any]"
     stored: "io.BufferedReader[Any]"
+    closing: ExitStack  # for what a format keeps open beside it
     held: int = 0
 
     @property
     def start(self) -> bytes:
         """The first bytes of the content, which stay unread."""
         return self.stream.peek()
-
-    @cached_property
-    def text(self) -> io.TextIOWrapper:
-        """The content as text, in UTF-8 or one of the two other encodings that Excel saves in."""
-        return io.TextIOWrapper(self.stream, "utf_8" if self.start.isascii() else _encoding(self.start))
 
     def hold(self, size: int, copies: float) -> None:
         """Count ``size`` more bytes as kept from the file, of which that many ``copies`` will be needed.
@@ -99,7 +103,7 @@ class Source:
     def read(self, copies: float) -> bytes:
         """All the content, if there is room for that many copies of it."""
         content = io.BytesIO()
-        while part := self.stream.read(_STEP):
+        for part in iter(lambda: self.stream.read(_STEP), b""):
             content.write(part)
             self.hold(len(part), copies)
         return content.getvalue()
@@ -108,21 +112,11 @@ class Source:
 @contextmanager
 def opened(path: FilePath) -> Iterator[Source]:
     """Open a file, compressed or not, under :func:`naming`."""
-    with naming(path), io.BufferedReader(io.FileIO(path), _BUFFER) as stored:
-        unpack = next((opener for magic, opener in _UNPACKERS.items() if stored.peek().startswith(magic)), None)
-        with io.BufferedReader(unpack(stored), _BUFFER) if unpack else stored as stream:
-            if not stream.peek():
-                raise InputError("The file is empty. Save or download it again.")
-            source = Source(path, stream, stored)  # held here, so that its text outlives the stream
-            yield source
-
-
-def _encoding(start: bytes) -> str:
-    from charset_normalizer import from_bytes
-
-    end = start.rfind(b"\n")  # the sample must end between characters, in UTF-16 too
-    sample = start[: end + end % 2] if len(start) == _BUFFER and end > 0 else start
-    # With next to nothing to judge by its looks, the first encoding that decodes the whole sample wins. By looks, a
-    # table whose only odd letter is "€" or "Ñ" passes for cp1252 though it is UTF-8.
-    guess = from_bytes(sample, steps=1, chunk_size=1, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10).best()
-    return guess.encoding if guess else "utf_8"
+    with naming(path), ExitStack() as closing:
+        stream = stored = closing.enter_context(io.BufferedReader(io.FileIO(path), _BUFFER))
+        for magic, unpack in _UNPACKERS.items():
+            if stream is stored and stored.peek().startswith(magic):
+                stream = closing.enter_context(io.BufferedReader(unpack(stored), _BUFFER))
+        if not stream.peek():
+            raise InputError("The file is empty. Save or download it again.")
+        yield Source(path, stream, stored, closing)

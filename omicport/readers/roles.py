@@ -1,179 +1,261 @@
-"""Which rows and columns are measurements, and which are annotations.
+"""Which lines of a table are samples and features, and which only describe them.
 
-Every function here takes a table whose rows are its samples, and whose axes both have names.
+A line is set aside on plain evidence. Where the evidence is weak or at odds, the user is asked.
 """
 
 import re
-from dataclasses import dataclass
-from itertools import compress
+from collections import Counter
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from omicport.readers import vocabulary
-from omicport.readers.tables.cells import known, stands_for_number
-from omicport.readers.tables.table import Notes, Request, Table, names_of
-from omicport_core.errors import InputError, counted, listed
-from omicport_core.labelled import Flags, Floats, Integers
-from omicport_core.names import match_names, nearest_names
+from omicport.readers.cells import is_word, text_of
+from omicport.readers.request import Request, matching, option
+from omicport.readers.resemblance import correlations, likeness, spread
+from omicport.readers.table import Axis, Table
+from omicport_core.errors import InputError, counted, listed, term
+from omicport_core.labelled import Flags, Floats
+from omicport_core.names import nearest_names
 
-_MOST_NUMBERS_IN_TEXT = 0.1  # with more, a line is measurements with faulty cells
-
-
-@dataclass(frozen=True)
-class Roles:
-    """Flags for the rows and for the columns. The rows that are no samples are notes on the features."""
-
-    samples: Flags
-    features: Flags
-    sample_notes: Flags
-    feature_names: pd.Index  # as they were asked for
-    unused: pd.Index
+_SAMPLE_ENDS, _FEATURE_ENDS = 300, 30  # what describes a table lies among its first or last lines
+_INSPECTED, _MOST_NAMED = 200, 30
 
 
-def assign_roles(table: Table, request: Request, transposed: bool) -> Roles:
-    """In the file, the rows and columns may be ``transposed``."""
+def text_lines(table: Table) -> tuple[Flags, Flags, Flags]:
+    """Flag the rows that are declared to hold no measurements, the rows of words, and the columns that are either."""
+    height, width = table.values.shape
+    declared, columns = (
+        np.isin(range(height), [*table.rows.described]),
+        np.isin(range(width), [*table.columns.described]),
+    )
+    texts = table.texts[~columns[table.texts["column"]] & ~declared[table.texts["row"]]]
+    rows = np.zeros(height, dtype=bool)
+    if len(texts):
+        codes, distinct = pd.factorize(texts["text"])
+        words = texts[np.array([is_word(text_of(text)) for text in distinct], dtype=bool)[codes]]
+        rows = 2 * np.bincount(words["row"], minlength=height) > np.count_nonzero(~columns)
+        rows[rows] = np.isnan(table.values[np.ix_(rows, ~columns)]).all(axis=1)
+        counts = np.bincount(words["column"][~rows[words["row"]] | rows.all()], minlength=width)
+        numbers = (~np.isnan(table.values[:, counts > 0])).sum(axis=0)
+        columns[counts > 0] = 10 * numbers <= counts[counts > 0]  # with more, they are measurements with faulty cells
+    return declared, rows, columns
+
+
+def choose_lines(
+    table: Table, request: Request, samples: Flags, features: Flags, in_columns: bool
+) -> tuple[Flags, Flags]:
+    """Narrow the flagged rows and columns to the samples and features. Here the samples are the table's rows."""
+    sample_names, names = table.rows.names, table.columns.names
+    for name in request.exclude:
+        lines, notes = matching([name], names), [*table.rows.notes, *table.columns.notes]
+        features = features & ~lines
+        if not lines.any():
+            lines = matching([name], sample_names)
+            samples = samples & ~lines
+        if not lines.any() and name not in notes:
+            raise InputError(f"It has no row or column {name!r} to exclude.{hint(name, [*names, *sample_names])}")
+    asked = [name for name in request.annotations if not matching([name], pd.Index([*table.rows.notes])).any()]
+    features = features & ~matching(asked, names)
+    if len(request.columns):
+        lines, header = (samples, sample_names) if in_columns else (features, names)
+        lines &= _picked(request.columns, header, lines)
+    if isinstance(table.values, np.ndarray):
+        features &= ~_blank(names, table.values.T)
+        samples &= ~_blank(sample_names, table.values)
+    measured = features.copy()
+    if len(request.features):
+        features = _wanted(table, request, features)
+    elif table.samples_in or not (samples.any() and features.any()):
+        features &= ~_flag(lambda name: name.startswith("__"), names, _FEATURE_ENDS)  # HTSeq's tallies
+    else:
+        doubts, aside = _odd_features(table, samples, features, in_columns)
+        kept = matching(request.keep, names)
+        _ask(doubts, features & ~kept & ~aside, names, "feature")
+        features &= kept | ~aside
+    if samples.any() and features.any() and not table.samples_in and not (in_columns and len(request.columns)):
+        doubts, aside = _odd_samples(table, samples, features | measured, in_columns)
+        kept = matching(request.keep, sample_names)
+        _ask(doubts, samples & ~kept & ~aside, sample_names, "sample")
+        samples &= kept | ~aside
+    if not (samples.any() and features.any()):
+        lacking = "samples" if features.any() else "features"
+        raise InputError(f"It has no {lacking} that hold numbers. Check that each cell has nothing but a number.")
+    return samples, features
+
+
+def hint(name: str, names: list[str]) -> str:
+    nearest = nearest_names(name, names)
+    return f" Did you mean {listed(nearest)}?" if nearest else ""
+
+
+def _picked(patterns: pd.Index, header: pd.Index, among: Flags) -> Flags:
+    """A pattern that is no column's whole name may be a part of their names."""
+    picked = np.zeros(len(header), dtype=bool)
+    for pattern in patterns:
+        found = matching([pattern], header) & among
+        found = found if found.any() else matching([f"*{pattern}*"], header) & among
+        if not found.any():
+            raise InputError(
+                f"No column of numbers fits {option('columns', [pattern])}. It has {listed(header[among], 10)}."
+            )
+        picked |= found
+    return picked
+
+
+def _wanted(table: Table, request: Request, measured: Flags) -> Flags:
+    """A pattern finds only lines of numbers. A name finds any line, so that text in it is reported."""
     names = table.columns.names
-    other_rows, notes = _set_aside(table, request, transposed)
-    features, spellings = _wanted(names, request) if len(request.features) else (~notes, names[~notes])
-    if other_rows.all() or not features.any():
-        example = f" (its cells hold text such as {table.words.texts[0][:60]!r})" if len(table.words.texts) else ""
-        raise InputError(
-            f"It has no {'samples' if other_rows.all() else 'features'} that hold numbers{example}. "
-            "Check that it is a table of measurements, with nothing but a number in each cell."
-        )
-    return Roles(~other_rows, features, notes & ~features, spellings, names[~notes & ~features])
-
-
-def _wanted(names: pd.Index, request: Request) -> tuple[Flags, pd.Index]:
-    """The columns that are requested features, and their requested spellings. Duplicates stay, to be reported."""
-    codes, distinct = names.factorize()
-    positions = match_names(request.features, distinct)
-    spellings = np.full(len(distinct), None, dtype=object)
-    spellings[positions[positions >= 0]] = request.features[positions >= 0]
-    flags = pd.notna(spellings)[codes] & ~names.isin(request.exclude)
-    if not flags.any():
+    named = matching([name for name in request.features if "*" not in name], names) & ~matching(request.exclude, names)
+    wanted = named | (matching([name for name in request.features if "*" in name], names) & measured)
+    if not wanted.any():
         raise InputError(
             f"It has none of the {counted(len(request.features), 'feature')} that are needed "
-            f"({listed(request.features, 3)}), but has {listed(names, 3)}. It may be from another panel, or name its "
-            "features in another way: rename them, or refit on this panel."
+            f"({listed(request.features, 3)}), but has {listed(names[measured], 3)}. It may be from another panel, "
+            f"or name its features in another way: rename them, give {option('id_column')} the column that has those "
+            f"names, or {term('refit on this panel')}."
         )
-    return flags, pd.Index(spellings[codes[flags]])
+    return wanted
 
 
-def _set_aside(table: Table, request: Request, transposed: bool) -> tuple[Flags, Flags]:
-    """The rows that are no samples, and the columns that are no features."""
-    samples, features = table.rows.names, table.columns.names
-    text_rows, text_columns = _text_lines(table, transposed)
-    rows, columns = _by_name(samples), _by_name(features)
-    rows[text_rows] = columns[text_columns] = True
-    (columns if transposed else rows)[: table.note_rows] = True
-    rows |= _blank(table.transposed())
-    columns |= _blank(table)
-    if transposed:
-        rows |= _about_features(samples)
-    for name in request.annotations:
-        if not _called(name, names_of(table.rows.notes)).any():
-            columns |= _called(name, features)
-    for name in request.exclude:
-        if not (excluded := _called(name, features)).any() and (among_samples := _called(name, samples)).any():
-            rows |= among_samples
-        elif not excluded.any() and name not in (*table.rows.notes, *table.columns.notes):
-            raise InputError(f"It has no row or column {name!r} to exclude.{_hint(name, [*features, *samples])}")
-        columns |= excluded
-    return rows, columns
+def _odd_features(table: Table, samples: Flags, features: Flags, in_columns: bool) -> tuple[dict[str, Flags], Flags]:
+    """Doubts about features, by their reason, and the lines that plainly are none."""
+    names = table.columns.names
+    values = table.values[spread(np.flatnonzero(samples), _INSPECTED // 4)].T
+    aside = _flag(vocabulary.NO_FEATURE, names, _FEATURE_ENDS) | _summaries(names, values, features)
+    stems = [name[:2].casefold() for name in names[spread(np.flatnonzero(features), _INSPECTED)]]
+    [(stem, count)] = Counter(stems).most_common(1)
+    is_unlike = _flag(lambda name: name[:2].casefold() != stem, names, _FEATURE_ENDS)
+    suspect = _flag(vocabulary.MAYBE_NO_FEATURE, names, _FEATURE_ENDS)
+    doubts = {
+        "named like a fact about the samples": suspect,
+        "named like controls": _flag(vocabulary.CONTROL, names, 100),
+    }
+    if count >= 0.7 * len(stems):  # such as "hsa-…"
+        aside |= suspect & is_unlike
+    if not in_columns:
+        whole = _whole_among_fractions(values, features & ~aside) & is_unlike
+        leading = _before_ids(table.columns, table.rows) & features
+        for column in np.flatnonzero((whole | leading) & ~aside):  # a code for a class, a patient or a batch repeats
+            cells = table.values[samples, column]
+            aside[column] = len(set(cells)) <= 0.7 * len(cells) and not (cells % 1).any()
+        doubts |= {"whole numbers beside fractions": whole, "left of the ids": leading}
+    for row in np.flatnonzero(~samples)[:_FEATURE_ENDS]:  # such as NanoString's "Code Class"
+        if re.search("class|type", table.rows.names[row], re.IGNORECASE):
+            texts = table.texts[table.texts["row"] == row]
+            marked = texts["column"][[bool(vocabulary.CONTROL_CLASS(text_of(text))) for text in texts["text"]]]
+            doubts[f"marked as controls by {table.rows.names[row]!r}"] = np.isin(range(len(names)), marked)
+    return doubts, aside
 
 
-def annotations_of(table: Table, columns: Flags, rows: Flags, asked: pd.Index) -> pd.DataFrame:
-    """Text about the chosen ``rows``: their notes, and the chosen ``columns``. Those ``asked`` for must be there."""
-    notes: list[tuple[str, Notes]] = [
-        (name, cells)
-        for name, cells in table.rows.notes.items()
-        if name and (name != table.rows.title or name in asked)
-    ]
-    positions = np.flatnonzero(columns)
-    positions = positions[table.columns.names.to_numpy()[positions] != ""]
-    if not (notes or len(positions) or len(asked)):
-        return pd.DataFrame(np.empty((rows.sum(), 0)), columns=pd.Index([], dtype=str))
-    cells, words = table.values[:, positions].astype(object), table.words[np.isin(table.words.columns, positions)]
-    cells[words.rows, np.searchsorted(positions, words.columns)] = words.texts
-    notes += zip(table.columns.names[positions], cells.T, strict=True)
-    names = np.array([name for name, _ in notes], dtype=object)
-    for name, position in zip(asked, match_names(asked, pd.Index(names)), strict=True):
-        if position < 0:
-            raise InputError(_not_found(name, names.tolist(), table.columns.names))
-        names[position] = name
-    texts = np.array([[known(cell) for cell in compress(cells, rows)] for _, cells in notes], dtype=object)
-    return pd.DataFrame(texts.reshape(len(notes), rows.sum()).T, columns=pd.Index(names, dtype=str), dtype=str)
+def _odd_samples(table: Table, samples: Flags, features: Flags, in_columns: bool) -> tuple[dict[str, Flags], Flags]:
+    """Doubts about samples, by their reason, and the lines that plainly are none."""
+    names = table.rows.names
+    values = table.values[:, spread(np.flatnonzero(features), _INSPECTED)]
+    aside = _summaries(names, values if in_columns else values[:, :0], samples)  # a column may be "total" RNA
+    doubts = {"named like a summary": _flag(vocabulary.SUMMARY, names, _FEATURE_ENDS)}
+    if not in_columns:
+        return doubts, aside
+    aside |= _flag(vocabulary.NO_SAMPLE, names, _SAMPLE_ENDS * 100)
+    suspect = _flag(vocabulary.MAYBE_NO_SAMPLE, names, _FEATURE_ENDS)
+    for position in np.flatnonzero(suspect):  # "start" follows "chr", and limma's "B" follows its p-value
+        suspect[position] = (
+            position > 0 and (aside | suspect)[position - 1] and names[position - 1] != table.columns.title
+        )
+    lines = np.flatnonzero(samples & ~aside & _flag(bool, names, _SAMPLE_ENDS))
+    if len(lines):
+        _refuse_units(names[lines], values[lines])
+        alike = np.full(len(names), np.nan)
+        alike[lines] = likeness(values[lines])
+        aside |= suspect & ~(alike >= 0.8)
+        shapes = _shapes(names)
+        stands_out = ~shapes.isin(shapes[alike >= 0.8])  # "P07" among P01 … P14 is a sample, though it may have failed
+        whole = _whole_among_fractions(values, samples & ~aside)
+        doubts["named like a fact about the genes, yet like the samples"] = suspect
+        doubts["unlike the samples"] = ((alike < 0.5) & stands_out) | (whole & ~shapes.duplicated(keep=False))
+        doubts["left of the ids"] = _before_ids(table.rows, table.columns)
+    return doubts, aside
 
 
-def _not_found(name: str, annotations: list[str], features: pd.Index) -> str:
-    if name in annotations:
-        return f"It has more than one row or column called {name!r}. Rename all but one."
-    others = f"Its annotations are {listed(annotations, 20)}." if annotations else "It has no annotations."
-    hint = _hint(name, [*annotations, *features])
-    return f"It has no row or column {name!r} that describes the samples. {others}{hint}"
+def _refuse_units(names: pd.Index, values: Floats) -> None:
+    """Ask which columns to read where their names give several units, or one is another in a different unit."""
+    units = [" ".join(match[0] for match in vocabulary.UNIT.finditer(name)).casefold() for name in names]
+    examples = {unit: name for unit, name in zip(units[::-1], names[::-1], strict=True) if unit}
+    shapes = _shapes(names).to_numpy()
+    if len(examples) < 2 and values.shape[1] >= 10 and len(set(shapes)) > 1:
+        in_step = correlations(values, by_rank=values.shape[1] >= 100) > 0.99999
+        pairs = np.argwhere(in_step & (shapes[:, None] != shapes))
+        examples = {str(line): names[line] for line in pairs[0]} if len(pairs) else {}
+    if len(examples) > 1:
+        shown = names[names.isin(examples.values())].unique()
+        families = [unit or shape for unit, shape in zip(units, shapes, strict=True)]
+        [(family, size)] = Counter(families).most_common(1)
+        name = names[families.index(family)]
+        found = list(vocabulary.UNIT.finditer(name))
+        pattern = name if size == 1 else family
+        if found and size > 1:
+            pattern = name[: found[-1].end()] + "*" if found[0].start() == 0 else "*" + name[found[0].start() :]
+        raise InputError(
+            f"Its columns seem to give the same samples in several units or measures: {listed(shown, 8)}. Pick those "
+            f"to read by name or pattern, as in {option('columns', [pattern])}."
+        )
 
 
-def _hint(name: str, names: list[str]) -> str:
-    return f" Did you mean {listed(nearest)}?" if (nearest := nearest_names(name, names)) else ""
+def _ask(doubts: dict[str, Flags], undecided: Flags, names: pd.Index, noun: str) -> None:
+    reasons, doubted = [], names[:0]
+    for why, flags in doubts.items():
+        new = names[flags & undecided].difference(doubted, sort=False)
+        reasons += [f"{listed(new)} ({why})"] if len(new) else []
+        doubted = doubted.append(new)
+    if reasons:
+        doubted = doubted if len(doubted) <= _MOST_NAMED else _shapes(doubted).unique()
+        raise InputError(
+            f"These may be no {noun}s: {'; '.join(reasons)}. To leave them out, add {option('exclude', doubted)}. "
+            f"To use them, add {option('keep', doubted)}."
+        )
 
 
-def _text_lines(table: Table, transposed: bool) -> tuple[Integers, Integers]:
-    """The rows and columns that hold words. A sample that is a row of the file never counts: it has failed."""
-    codes, distinct = pd.factorize(table.words.texts)
-    stands_in = np.array([stands_for_number(text) for text in distinct], dtype=bool)[codes]
-    words = table.words[~stands_in]
-    if not len(words.rows):
-        return words.rows, words.columns
-    measured = ~np.isnan(table.values)
-    measured[table.words.rows[stands_in], table.words.columns[stands_in]] = True
-    row_fill = _fill(words.rows, measured) * transposed
-    column_fill = _fill(words.columns, measured.T)
-    # Where two such lines cross, the word belongs to the fuller: a gene with no values still has its description.
-    return words.rows[row_fill > column_fill], words.columns[(column_fill >= row_fill) & (column_fill > 0)]
-
-
-def _fill(lines: Integers, measured: Flags) -> Floats:
-    """For each word, the share of its line that is words, or 0 if the line has too many numbers to be text."""
-    words, numbers = np.bincount(lines, minlength=len(measured)), measured.sum(axis=1)
-    return np.where(numbers <= _MOST_NUMBERS_IN_TEXT * words, words / measured.shape[1], 0)[lines]
-
-
-def _about_features(names: pd.Index) -> Flags:
-    flags = _named(names, vocabulary.ABOUT_FEATURES)
-    if flags.any():
-        flags[1:] |= _named(names[1:], vocabulary.AFTER_A_STATISTIC) & _named(names[:-1], vocabulary.STATISTIC)
-    if any(map(vocabulary.CHROMOSOME.fullmatch, names[flags])):
-        flags |= _named(names, vocabulary.BESIDE_A_LOCUS)
-    if any("length" in name.casefold() for name in names[flags]):
-        flags |= names.str.casefold() == "gc"
+def _flag(test: Callable[[str], Any], names: pd.Index, ends: int) -> Flags:
+    """Flag the names that pass a test, among the first and the last ``ends``."""
+    flags = np.zeros(len(names), dtype=bool)
+    flags[:ends], flags[-ends:] = ([bool(test(name)) for name in end] for end in (names[:ends], names[-ends:]))
     return flags
 
 
-def _by_name(names: pd.Index) -> Flags:
-    flags = _named(names, vocabulary.NEVER_MEASURED)
-    for position in reversed(range(len(names))):  # totals come last
-        if vocabulary.SUMMARY.fullmatch(names[position]):
-            flags[position:] = names[position:] != ""
-        elif names[position] and not vocabulary.SPREAD.fullmatch(names[position]):
+def _shapes(names: pd.Index) -> pd.Index:
+    return names.str.replace(r"\d+", "#", regex=True)
+
+
+def _blank(names: pd.Index, lines: Floats) -> Flags:
+    flags = names.to_numpy() == ""
+    flags[flags] = np.isnan(lines[flags]).all(axis=1)
+    return flags
+
+
+def _summaries(names: pd.Index, lines: Floats, measured: Flags) -> Flags:
+    """Flag a closing "Mean", or a "Total" that no other line exceeds, with any "SD" or "Max" after it."""
+    flags = np.zeros(len(names), dtype=bool)
+    for position in np.flatnonzero(measured)[::-1]:
+        if vocabulary.SUMMARY(names[position]):
+            is_total = re.search("total|sum", names[position], re.IGNORECASE)
+            flags[position:] = not (is_total and (lines[:position][measured[:position]] > lines[position]).any())
+        elif not vocabulary.SPREAD(names[position]):
             break
     return flags
 
 
-def _blank(table: Table) -> Flags:
-    """The columns that have neither a name nor a number."""
-    flags = table.columns.names.to_numpy() == ""
-    flags[flags] = np.isnan(table.values[:, flags]).all(axis=0)
-    return flags
+def _whole_among_fractions(lines: Floats, measured: Flags) -> Flags:
+    """Flag the few varying lines of whole numbers that lie before or after all the lines with fractions."""
+    with np.errstate(invalid="ignore"):
+        fractions = measured & (lines != np.floor(lines)).any(axis=1, where=~np.isnan(lines))
+        varies = np.fmax.reduce(lines, axis=1) > np.fmin.reduce(lines, axis=1)
+    outside = (fractions.cumsum() == 0) | (fractions[::-1].cumsum()[::-1] == 0)
+    return measured & outside & varies & (fractions.sum() >= 0.7 * measured.sum()) & (lines.shape[1] >= 6)
 
 
-def _named(names: pd.Index, pattern: re.Pattern[str]) -> Flags:
-    return np.fromiter(map(pattern.fullmatch, names.tolist()), dtype=bool, count=len(names))
-
-
-def _called(name: str, names: pd.Index) -> Flags:
-    """Every line of this name, or else the one whose name is a respelling of it."""
-    if not (flags := names == name).any() and (position := match_names(pd.Index([name]), names)[0]) >= 0:
-        flags[position] = True
-    return flags
+def _before_ids(axis: Axis, other: Axis) -> Flags:
+    """Flag the columns to the left of the one that names the rows, unless that one closes the table."""
+    ids = np.argmax(axis.names.to_numpy() == other.title) if other.title else 0
+    return np.arange(len(axis.names)) < (ids if 2 * ids < len(axis.names) else 0)

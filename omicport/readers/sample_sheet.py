@@ -5,10 +5,11 @@ from collections.abc import Sequence
 import pandas as pd
 
 from omicport.readers import vocabulary
+from omicport.readers.cells import known
+from omicport.readers.lookups import read_cells
 from omicport.readers.opening import FilePath, naming
-from omicport.readers.sheets import read_cells
-from omicport.readers.tables.cells import known
-from omicport_core.errors import InputError, counted, listed, term
+from omicport.readers.request import option
+from omicport_core.errors import InputError, counted, listed
 from omicport_core.labelled import Integers
 from omicport_core.names import match_names
 
@@ -18,21 +19,25 @@ def read_sample_sheet(path: FilePath, samples: Sequence[str], *, select: str | N
 
     They may differ by letter case or by R's ``make.names``. A missing cell is the empty string.
     """
-    wanted = pd.Index(samples, dtype=str)
     with naming(path):
-        sheet = read_cells(path, select)
-        ids, positions = _id_column(sheet, wanted)
-        if len(lacking := wanted[positions < 0]):
-            advice = "" if vocabulary.SAMPLE_IDS.fullmatch(ids.name) else " in a column called 'sample'"
-            raise InputError(
-                f"It lacks {len(lacking):,} of the {counted(len(wanted), 'sample')}: {listed(lacking)}. Its column "
-                f"{ids.name!r} has {listed(ids, 3)}. Give each sample a row with its id{advice}, "
-                f"or {term('--exclude')} it."
-            )
-        spelled = ids.unique()[positions]
-        if len(repeated := spelled.intersection(ids[ids.duplicated()])):
-            raise InputError(f"It has more than one row for {listed(repeated)}. Keep one row for each sample.")
-        return sheet.iloc[ids.get_indexer_for(spelled)].map(known).set_axis(wanted)
+        return rows_for(read_cells(path, select), pd.Index(samples, dtype=str))
+
+
+def rows_for(sheet: pd.DataFrame, wanted: pd.Index) -> pd.DataFrame:
+    """The row of a sample sheet for each wanted sample."""
+    ids, positions = _id_column(sheet, wanted)
+    lacking = wanted[positions < 0]
+    if len(lacking):
+        advice = "" if vocabulary.SAMPLE_IDS(ids.name) else " in a column called 'sample'"
+        raise InputError(
+            f"It lacks {len(lacking):,} of the {counted(len(wanted), 'sample')}: {listed(lacking)}. Its column "
+            f"{ids.name!r} has {listed(ids, 3)}. Give each sample a row with its id{advice}, or {option('exclude')} it."
+        )
+    spelled = ids.unique()[positions]
+    repeated = spelled.intersection(ids[ids.duplicated()])
+    if len(repeated):
+        raise InputError(f"It has more than one row for {listed(repeated)}. Keep one row for each sample.")
+    return sheet.iloc[ids.get_indexer_for(spelled)].map(known).set_axis(wanted)
 
 
 def _id_column(sheet: pd.DataFrame, wanted: pd.Index) -> tuple[pd.Index, Integers]:
@@ -58,12 +63,12 @@ def _id_column(sheet: pd.DataFrame, wanted: pd.Index) -> tuple[pd.Index, Integer
 
 def _claim(column: pd.Index) -> int:
     """How strongly a column's name says that it holds the ids: 2, 1 or 0."""
-    if vocabulary.SAMPLE_IDS.fullmatch(column.name):
+    if vocabulary.SAMPLE_IDS(column.name):
         return 2
-    return int(bool(vocabulary.ANY_IDS.fullmatch(column.name)) and column.is_unique and not _counts_rows(column))
+    return int(bool(vocabulary.ANY_IDS(column.name)) and column.is_unique and not _counts_rows(column))
 
 
 def _counts_rows(column: pd.Index) -> bool:
     """Whether a column is 0, 1, 2 … or 1, 2, 3 …, under a name that claims no more."""
     counts = ([str(number) for number in range(first, first + len(column))] for first in (0, 1))
-    return bool(vocabulary.COUNTER.fullmatch(column.name)) and column.tolist() in counts
+    return bool(vocabulary.COUNTER(column.name)) and column.tolist() in counts

@@ -2,11 +2,14 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from omicport.readers import vocabulary
+from omicport.readers.opening import require_room
+from omicport_core.labelled import Matrix
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -15,8 +18,8 @@ class Study:
 
     Attributes
     ----------
-    by_sample : DataFrame
-        float64 values with a row per sample, as ``involbp`` takes them. Ids and names are unique text.
+    matrix : Matrix
+        Features × samples, with unique names, as the attractor functions take them. Sparse if the file's were.
     annotations : DataFrame
         Text about each sample, such as its label. A missing cell is the empty string.
     feature_annotations : DataFrame
@@ -25,31 +28,37 @@ class Study:
         The file's other features, where only some were asked for.
     description : str
         One line that says what was read, and which way round.
+
+    See Also
+    --------
+    read_matrix : Reads one.
     """
 
-    by_sample: pd.DataFrame
+    matrix: Matrix
     annotations: pd.DataFrame
     feature_annotations: pd.DataFrame
     unused: pd.Index
     description: str
+
+    @cached_property
+    def by_sample(self) -> pd.DataFrame:
+        """Dense float64 values with a row per sample, as ``involbp`` takes them."""
+        values: Any = self.matrix.values.T
+        if self.matrix.is_sparse:
+            require_room(8 * values.shape[0] * values.shape[1])
+            values = values.astype(np.float64).toarray()
+        return pd.DataFrame(values, self.matrix.columns, self.matrix.rows, copy=False)
 
     @property
     def by_feature(self) -> pd.DataFrame:
         """The same values with a row per feature, as ``metafeatures`` takes them. Nothing is copied."""
         return self.by_sample.T
 
-    @cached_property
+    @property
     def covariates(self) -> list[str]:
-        """The features that may be facts about a sample: named like age or batch, or holding Excel's dates."""
-        first, days = self.by_sample.to_numpy()[:20], vocabulary.EXCEL_DAYS
-        with np.errstate(invalid="ignore"):  # R's NA is a signalling NaN
-            whole = first == np.floor(first)
-        # Counts can look like days too, so that tells only beside values that are not whole.
-        dated = (whole & (first >= days.start) & (first < days.stop)).all(axis=0) & (len(first) > 3) & ~whole.all()
-        names = self.by_sample.columns.tolist()
-        return [
-            name for name, is_date in zip(names, dated, strict=True) if is_date or vocabulary.COVARIATE.fullmatch(name)
-        ]
+        """The features that were kept although they are named like facts about a sample, such as age or batch."""
+        names = self.feature_annotations.index
+        return [name for name in names if vocabulary.NO_FEATURE(name) or vocabulary.MAYBE_NO_FEATURE(name)]
 
     def __repr__(self) -> str:
         return f"<Study {self.description}>"

@@ -1,89 +1,66 @@
-"""What people call the rows and columns that are not measurements. Patterns are for ``fullmatch``."""
+"""What people call ids, and the names of lines that may hold no measurements. Each pattern tests a whole name."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Callable
+from typing import Any
 
 
-def _names(pattern: str) -> re.Pattern[str]:
+def named(pattern: str) -> Callable[[str], Any]:
     """A space in ``pattern`` stands for whatever joins two words: "gene id", "gene_id", "Gene.ID" or "Geneid"."""
-    return re.compile(pattern.replace(" ", r"[\s_.-]?"), re.IGNORECASE)
+    return re.compile(pattern.replace(" ", r"[\s_.-]?"), re.IGNORECASE).fullmatch
 
 
 _ID = "(ids?|names?|no|nr|number|code|barcode)"
-_PERSON = "(patient|subject|donor|participant)"
-_FEATURE = "(gene|feature|probe|probe set|transcript|mirna|mir|protein|target|assay|hugo|hgnc|entrez|entrez gene)"
+_SAMPLE = f"#? samples?( {_ID})?"
+_FEATURE = (
+    "#? (gene|feature|probe|probe set|transcript|mirna|mir|protein|target|assay|hugo|hgnc|entrez|entrez gene)s?"
+    f"( (stable )?({_ID}|symbols?))?|(id|hybridization) ref|symbol|ensembl.*"
+)
+_OTHER_ID = rf"(patient|subject|donor|participant|specimen)( {_ID})?|(study|case|record|cell) id|.+[\s_.-]id|mrn|p?id"
+_ROW_NUMBERS = r"|unnamed: 0(\.\d+)?|x|\.\.\.1|row|index|#"
 
-SAMPLE_IDS = _names(f"#? samples?( {_ID})?")
-FEATURE_IDS = _names(f"#? {_FEATURE}s?( (stable )?({_ID}|symbols?))?|(id|hybridization) ref|symbol|ensembl.*")
-PERSON_IDS = _names(f"{_PERSON}( {_ID}| #)?|mrn")
-OWNER_IDS = _names(f"{PERSON_IDS.pattern}|specimen( {_ID})?|(study|case|record) id")  # which several samples may share
-ANY_IDS = _names(f"{SAMPLE_IDS.pattern}|{FEATURE_IDS.pattern}|{OWNER_IDS.pattern}|#? {_ID}")
-SYMBOLS = [  # the likeliest first
-    _names(name)
-    for name in (
-        "gene symbols?",
-        "(hgnc )?symbol",
-        "ilmn gene",
-        "gene assignment",
-        "mirna id( list)?",
-        "gene( name)?",
-        "orf",
-        "name2",  # UCSC's
-    )
-]
-PROBES = _names(f".*probe( set)?s?( {_ID})?|id ref|(affy|agilent|illumina) .+")  # the last are BioMart's
-ROW_NUMBERS = _names(r"|unnamed: 0|x|\.\.\.1|row|index|#")
-COUNTER = _names(rf"{ROW_NUMBERS.pattern}|(s|sl|serial|row)? (no|nr|number)\.?")
+SAMPLE_IDS, FEATURE_IDS, ROW_NUMBERS = named(_SAMPLE), named(_FEATURE), named(_ROW_NUMBERS)
+ANY_IDS = named(f"{_SAMPLE}|{_FEATURE}|{_OTHER_ID}|#? {_ID}")
+COUNTER = named(rf"{_ROW_NUMBERS}|(s|sl|serial|row)? (no|nr|number)\.?")
+GENE_LIKE = named(r"ens[a-z]*[gt]\d{11}.*|\d+\w*_at|ilmn_\d+|a_\d\d_p\d+|(\w{3} )?(mir|let) \d.*|actb|gapdh")
 
-NEVER_MEASURED = _names(
-    f"(sample|specimen|{_PERSON}) {_ID}|(study|case|record) id|mrn|notes?|remarks?|comments?|description"
-    "|__(no_feature|ambiguous|too_low_aqual|not_aligned|alignment_not_unique)"  # HTSeq's tallies
-    "|n_(unmapped|multimapping|nofeature|ambiguous)"  # STAR's
-    r"|unnamed: 0(\.\d+)?|[ge]weight"  # row numbers that pandas saved twice, and Cluster's weights
+# Names of lines that describe genes or samples. The first list of each pair is plain; the second needs more evidence.
+_EITHER = rf"{_OTHER_ID}|sample {_ID}|unnamed: 0(\.\d+)?|notes?|remarks?|comments?|description|[ge]weight"
+NO_SAMPLE = named(
+    rf"{_EITHER}|{_FEATURE}|#?(chr|chrom|chromosome.*|seqnames?)|strand|.*length|width|copies|.*gc content|ncbi gene.*"
+    "|(gene|tx|cds|chrom) (start|end).*|(start|end) position|(exon|transcript) count|.*p val(ue)?|p adj|fdr"
+    "|base mean|log2? (fc|fold change)|lfc se|stat|log cpm|ave expr"
 )
-SUMMARY = _names("(grand )?totals?:?|sum|mean|average|avg|median")
-SPREAD = _names(  # genes too, unless they follow a summary
-    r"min|max|range|iqr|sd|sem?|%? (cv|rsd) \(?%?\)?|std|std? dev|standard (deviation|error)|var(iance)?|n|count"
+MAYBE_NO_SAMPLE = named("start|end|stop|pos|position|gc|t|b|f|lr")
+NO_FEATURE = named(
+    rf"{_EITHER}|__.+|(n_)?(no feature|ambiguous|too low aqual|not aligned|alignment not unique|unmapped|multimapping)"
+    r"|unassigned.*|(age|sex|gender|bmi|batch|plate|stage|grade|label|diagnosis|smoker|smoking|fov)([\s_.(].*)?"
+    r"|(.*[\s_.])?date|class|group|status|outcome|library size"
 )
-CHROMOSOME = _names("#?(chr|chrom|chromosome(/scaffold)?( name)?|seqnames?)")
-START = _names("((gene|tx|chrom) )?start( (position|\\(bp\\)))?|pos|position")
-END = _names(r"((gene|tx|chrom) )?(end|stop)( (position|\(bp\)))?")
-CYTOBAND = _names("cytoband|(karyotype )?band")
-STATISTIC = _names("base mean|log2? (fc|fold change)|lfc se|stat|log cpm|ave expr|(adj )?p val(ue)?|p adj|fdr")
-ABOUT_FEATURES = _names(
-    f"{FEATURE_IDS.pattern}|{CHROMOSOME.pattern}|strand|((gene|transcript|exon|effective|eff) )?length|width|copies"
-    "|(gene % )?gc content|ncbi gene.*|locus( link)? id|(gene|tx|cds|chrom) (start|end).*|exon count"
-    f"|.*detection p val(ue)?|{STATISTIC.pattern}"
+MAYBE_NO_FEATURE = named(
+    "(weight|height|run|site|cent(er|re)|case|disease|condition|treatment|response|event|time|survival|follow up|dose"
+    r"|years?|days?|visit|replicate|patient|class|group|status|index|rin|total|n count|n feature)([\s_.(].*)?|y|os|pfs"
 )
-# Names that a sample may have too: "start" may be a time point, and "B" is limma's log-odds only after its p-value.
-BESIDE_A_LOCUS = _names(f"{START.pattern}|{END.pattern}|gc")
-AFTER_A_STATISTIC = _names("t|b|f|lr")
-QPCR_WELL = _names("well( (position|id|name))?|pos|position")
-QPCR_TARGET = _names("(target|detector|assay|gene)( name)?")
-QPCR_CYCLE = _names(r"(mean )?(c[tqp\u0442]|c\(t\)|crt)( mean)?")  # Applied Biosystems' t is Cyrillic
-COVARIATE = _names(
-    "(age|sex|gender|bmi|weight|height|batch|plate|run|site|cent(er|re)|stage|grade|class|label|group|status|outcome"
-    r"|case|diagnosis|disease|condition|treatment|response|event|time|survival|follow up|dose|smok(er|ing)|year"
-    r"|date|day|visit|replicate|patient|subject|donor|participant|id|index|rin|unnamed:|library size|total)"
-    r"([\s_.(].*)?|.*[\s_.]date|x|y|os|pfs"
+SUMMARY = named("(grand )?(totals?:?|sum)|mean|average|avg|median")
+SPREAD = named(
+    r"|min|max|range|iqr|sd|sem?|%? (cv|rsd) \(?%?\)?|std|std? dev|standard (deviation|error)|var(iance)?|n|count"
 )
-
-_MONTH = "(jan|feb|m[aä]r|mrz|apr|ma[yi]|jun|jul|aug|sep|o[ck]t|nov|de[cz])"
-EXCEL_DAYS = range(36_526, 51_136)  # the years 2000 to 2039
-_DATE = re.compile(
-    rf"\d\d?[-. /]+{_MONTH}([-. /]\d+)?|{_MONTH}-\d\d|\d{{4}}-\d\d-\d\d( 00:00:00)?|\d\d?[/.]\d\d?[/.]\d{{4}}",
+CONTROL = named(r"(pos|neg)[_.-][a-h]\b.*|neg (prb|probe|control).*")
+CONTROL_CLASS = named("positive|negative|ligation|spike in")
+UNIT = re.compile(
+    r"(?<![a-z])(reads.per.million|(num)?reads?|(raw)?counts?|[fr]pkm|[tcr]pm|norm(ali[sz]ed)?|unstranded|stranded.(first|second)|uq|(avg.)?signal"
+    r"|conf.(lo|hi)|(bead.)?stde(rr|v)|n?beads|detection|coverage|scaled.estimate)(?![a-z])",
     re.IGNORECASE,
 )
 
-
-def first_match(patterns: Iterable[re.Pattern[str]], names: Collection[str]) -> str | None:
-    """The first name that fits the earliest pattern that any fits."""
-    return next((name for pattern in patterns for name in filter(pattern.fullmatch, names)), None)
+_MONTH = "(jan|feb|m[aä]r|mrz|apr|ma[yi]|jun|jul|aug|sep|o[ck]t|nov|de[cz])"
+_DATE = named(rf"\d\d?[-.\s/]+{_MONTH}([-.\s/]\d+)?|{_MONTH}-\d\d|\d{{4}}-\d\d-\d\d|\d\d?[/.]\d\d?[/.]\d{{4}}")
+EXCEL_DAYS = range(36_526, 51_136)  # the years 2000 to 2039
 
 
 def dates_among(genes: list[str]) -> list[str]:
     """Excel turns MARCH1 and SEPT2 into dates, which it shows as such or as counts of days."""
-    dates = list(filter(_DATE.fullmatch, genes))
+    dates = list(filter(_DATE, genes))
     numbers = list(filter(str.isdecimal, genes))
     if 2 * len(numbers) < len(genes) and all(len(name) == 5 and int(name) in EXCEL_DAYS for name in numbers):
         dates += numbers

@@ -116,7 +116,8 @@ def test_intensities_are_pointed_out_and_their_logarithms_taken(omicport, refuse
     (linear := (2**tumours).round(1)).to_csv("linear.csv")
     np.log2(linear + 1).to_csv("logs.csv")
     (tumours - 8).to_csv("ratios.csv")
-    assert "add --take-logs" in omicport(*command.split(), "linear.csv").err
+    assert "add --take-logs" in omicport(*command.split(), "linear.csv", status=2 * (command == "scan")).err
+    assert "--take-logs" not in omicport(*command.split(), "linear.csv", "--as-is").err
     taken, given = omicport(*command.split(), "linear.csv", "--take-logs"), omicport(*command.split(), "logs.csv")
     assert taken.out == given.out
     assert "--take-logs" not in taken.err + given.err
@@ -155,7 +156,7 @@ def test_a_band_names_its_chromosome_once(omicport, tumours, band):
 def test_intensities_below_the_background_are_taken_as_zero(omicport, tumours):
     (intensities := (2**tumours - 100).round(1)).to_csv("linear.csv")
     intensities.clip(lower=0).to_csv("clipped.csv")
-    assert "add --take-logs" in omicport("scan", "linear.csv").err
+    assert "add --take-logs" in omicport("scan", "linear.csv", status=2).err
     taken = omicport("scan", "linear.csv", "--take-logs")
     assert f"Took {np.count_nonzero(intensities < 0)} negative" in taken.err
     assert taken.out == omicport("scan", "clipped.csv", "--take-logs").out

@@ -93,7 +93,7 @@ def test_numeric_facts_about_the_samples_do_not_slip_in(fits, serum):
     wider = serum.assign(Age=np.arange(40) + 30, ca19_9=np.linspace(1, 99, 40).round(1))
     wider.assign(y=LABELS).to_csv("wider.csv")
     said = fits("wider.csv", "--label", "y", values=wider.drop(columns="Age"))
-    assert "Left out as facts about the samples: 'Age'" in said
+    assert "set aside: 'Age'" in said
     assert "yet used: 'ca19_9'" in said
     fits("wider.csv", "--label", "y", "--features", "*", values=wider)
     assert "Warning" not in fits("wider.csv", "--label", "y", "--exclude", "Age,ca19_9")
@@ -155,7 +155,7 @@ def test_the_tables_own_labels_are_no_feature_beside_a_sheet(fits, serum, spelli
 
 def test_a_copy_of_the_label_is_no_feature(fits, serum):
     serum.assign(dx=LABELS, is_case=LABELS, arm=2 - LABELS).to_csv("copies.csv")
-    assert "copies of the label: 'is_case', 'arm'" in fits("copies.csv", "--label", "dx")
+    assert "set aside: 'is_case', 'arm'" in fits("copies.csv", "--label", "dx")
 
 
 def test_one_workbook_holds_the_table_and_the_sheet(fits, refused, serum):

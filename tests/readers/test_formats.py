@@ -91,7 +91,7 @@ def test_a_workbook_with_notes_and_an_offset_table(study, save):
 
 def test_sheets_to_choose_from(save):
     path = save(workbook(Raw=[["id", "a"], ["s1", 1]], Scaled=[["id", "a"], ["s1", 2]]))
-    with pytest.raises(InputError, match=r"2 sheets to choose from: 'Raw', 'Scaled'.*--select"):
+    with pytest.raises(InputError, match=r"2 sheets to choose from: 'Raw', 'Scaled'.*select='Raw'"):
         read_matrix(path)
     with pytest.raises(InputError, match=r"no sheet 'Other'.*'Raw', 'Scaled'"):
         read_matrix(path, select="Other")

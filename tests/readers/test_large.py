@@ -1,4 +1,4 @@
-"""Files large enough for the compiled scanner, which must read exactly as Python's float and csv do."""
+"""Files large enough to be read in blocks, which must come out exactly as Python's float and csv read them."""
 
 import csv
 from decimal import Decimal
@@ -6,12 +6,9 @@ from decimal import Decimal
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 from pandas.testing import assert_frame_equal
 
 from omicport import read_matrix
-from omicport.readers.tables.scanner import scan
 from omicport_core.errors import InputError
 
 
@@ -40,7 +37,7 @@ def test_values_and_notes_are_exact(large, save, options):
     table.loc["00900", "site"] = 'two\n"lines"'
     study = read_matrix(save(table.to_csv(**options), "table.gz"), annotations=["patient"])
     assert_frame_equal(study.by_sample, large, check_exact=True)
-    assert_frame_equal(study.annotations, table[["patient", "site"]])
+    assert_frame_equal(study.annotations, table[["site", "patient"]])
 
 
 def test_rows_longer_than_a_chunk(large, save):
@@ -64,25 +61,9 @@ def test_faults_far_down_are_placed(large, save, change, message):
         read_matrix(save("\n".join(lines)))
 
 
-def scanned(cells):
-    """The cells that the scanner read itself, and their values."""
-    values, places, _ = scan("".join(f"x,{cell}\n" for cell in cells), ",", ".", np.array([False, True]))
-    left = places[places[:, 1] == 1, 0]
-    return np.delete(np.array(cells, dtype=object), left), np.delete(values[:, 0], left)
-
-
-def test_rounding_is_correct_next_to_ties():
+def test_rounding_is_correct_next_to_ties(save):
     doubles = np.random.default_rng(2).lognormal(0, 30, 5000)
     ties = [(Decimal(value) + Decimal(np.nextafter(value, np.inf))) / 2 for value in doubles]
     cells = [f"{tie:.{digits}e}" for tie in ties for digits in (15, 16, 17, 18, 25)]
-    cells += [str(2**53 + 1), str(2**63 + 2**10), "9" * 19, "1e23", "-0", "0.000000000000000000000123", "4.9e-324"]
-    taken, values = scanned(cells)
-    assert len(taken) > 0.7 * len(cells)
-    assert values.tobytes() == np.array([float(cell) for cell in taken]).tobytes()
-
-
-@settings(max_examples=200)
-@given(st.lists(st.text("0123456789000..eE+- NAx", max_size=24), min_size=1, max_size=20))
-def test_the_scanner_takes_only_what_float_takes(cells):
-    for cell, value in zip(*scanned(cells), strict=True):
-        assert np.isnan(value) if cell.strip() in ("", "NA") else value == float(cell)
+    text = "gene,s1\n" + "".join(f"g{row},{cell}\n" for row, cell in enumerate(cells))
+    assert read_matrix(save(text)).by_sample.loc["s1"].tolist() == list(map(float, cells))

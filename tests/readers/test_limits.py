@@ -36,7 +36,7 @@ def bomb(start, piece):
         (b"id" + b",a" * 999 + b"\n", b"s" + b",0" * 999 + b"\n", TOO_LARGE),
         (b"id,a\n", b"s" * 9999 + b",0\n", TOO_LARGE),
         (b"id,a\n", b"0", "past the limit"),
-        (b"id,a\n", b"\n", "past the limit"),
+        (b"id,a\n", b"\n", TOO_LARGE),
         (b"!Series_title\n", b"!Sample_x" + b"\t" * 999 + b"\n", TOO_LARGE),
         (b"X\n\0\0\0\3", b"\0", TOO_LARGE),
     ],
@@ -79,13 +79,14 @@ def test_a_damaged_matlab_file_does_not_reach_compiled_code(save, sound, damaged
 
 
 @pytest.mark.usefixtures("little_memory")
-def test_a_sparse_matrix_is_sized_as_dense(tmp_path):
+def test_a_sparse_matrix_is_sized_before_it_is_made_dense(tmp_path):
     anndata = pytest.importorskip("anndata")
     from scipy import sparse
 
     anndata.AnnData(sparse.csr_matrix((8000, 8000))).write_h5ad(tmp_path / "cells.h5ad")
+    study = read_matrix(tmp_path / "cells.h5ad")
     with pytest.raises(InputError, match=TOO_LARGE):
-        read_matrix(tmp_path / "cells.h5ad")
+        study.by_sample  # noqa: B018
 
 
 def test_a_sheet_with_a_stray_cell_in_its_far_corner(tmp_path):

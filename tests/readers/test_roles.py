@@ -29,12 +29,13 @@ def test_names_orient_a_table_against_the_convention(study, save, transposed, hi
 
 
 def test_the_convention_is_last_and_says_so(study, save):
+    study = study.set_axis(list("abcde"), axis=1)
     path = save(study.to_csv(index_label="sample"))
     read = read_matrix(path, convention="columns")
     assert_frame_equal(read.by_feature, study)
-    assert "--samples-in" in read.description
+    assert "samples_in" in read.description
     assert np.shares_memory(read.by_feature.to_numpy(), read.by_sample.to_numpy())
-    assert_frame_equal(read_matrix(path, samples_in="columns", some_features=["miR-1"]).by_feature, study)
+    assert_frame_equal(read_matrix(path, samples_in="columns", some_features=["a"]).by_feature, study)
     assert_frame_equal(read_matrix(save(study.T.to_csv(index_label="Gene Symbol"))).by_sample, study)
 
 
@@ -46,7 +47,7 @@ def test_the_convention_is_last_and_says_so(study, save):
         ("a,b\n5,6\n7,8\n", {"features": ["a", "b"]}, ["1", "2"], ["a", "b"]),
         ("PID,b\n" + "".join(f"{number},1\n" for number in range(6)), {}, list("012345"), ["b"]),
         ("gene,sample\na,1\nb,2\n", {}, ["sample"], ["a", "b"]),
-        ("Tube,b\n5,6\n7,8\n", {}, ["5", "7"], ["b"]),
+        ("Tube,b\n5,6\n7,8\n", {"id_column": "Tube"}, ["5", "7"], ["b"]),
         ("Class,a\nCase,1\nControl,2\n", {"annotations": ["Class"]}, ["1", "2"], ["a"]),
         (",Class,a\n1,Case,1\n2,Control,2\n", {}, ["1", "2"], ["a"]),
         (",Class,a\n1,Case,1\n2,Control,2\n3,Case,2\n4,Control,2\n", {}, ["1", "2", "3", "4"], ["a"]),
@@ -80,18 +81,14 @@ def test_annotations_are_text_and_never_features(save):
     assert read.annotations.to_dict("list") == {
         "y": ["1", "0"],
         "Patient": ["007", "7"],
+        "age": ["61", ""],
         "site": ["Oslo", ""],
         "notes": ["", ""],
     }
-    assert read.by_sample.columns.tolist() == ["a", "age"]
-    assert read.covariates == ["age"]
-    assert read_matrix(save(text), exclude=["age"]).annotations["age"].tolist() == ["61", ""]
-
-
-def test_dates_saved_as_days_are_flagged(study, save):
-    table = study.assign(drawn=[45352, 45353, 45360, 45401])
-    assert read_matrix(save(table.to_csv())).covariates == ["drawn"]
-    assert read_matrix(save(table.round().to_csv())).covariates == []
+    assert read.by_sample.columns.tolist() == ["a"]
+    kept = read_matrix(save(text), keep=["age", "y"])
+    assert (kept.by_sample.columns.tolist(), kept.covariates) == (["y", "a", "age"], ["y", "age"])
+    assert read_matrix(save(text), exclude=["age", "y"]).annotations["age"].tolist() == ["61", ""]
 
 
 def test_part_of_the_wanted_features(study, save):
@@ -115,7 +112,7 @@ def test_only_the_wanted_features_matter(study, save, turn):
         save(turn(table).to_csv()), features=study.columns[::-1], allow_missing=False, allow_negative=False
     )
     assert_frame_equal(read.by_sample, study)
-    assert "age" in read.unused
+    assert "age" in read.annotations
 
 
 @pytest.mark.parametrize(
@@ -137,18 +134,18 @@ def test_scales_become_linear(save, scale, cells, values):
         (
             "id,a,b\ns1,1,\ns2,3,NA\n",
             {"allow_missing": False},
-            r"2 values are missing \(first: row 's1', column 'b'\).*--impute",
+            r"2 values are missing \(first: row 's1', column 'b'\).*knnimpute",
         ),
-        ("gene,s1,s2\na,1,-2\n", {"allow_negative": False}, r"row 'a', column 's2', -2\).*--scale log2"),
+        ("gene,s1,s2\na,1,-2\n", {"allow_negative": False}, r"row 'a', column 's2', '-2'\).*scale='log2'"),
         ("id,a,b\ns1,1,inf\n", {}, "infinite .*row 's1', column 'b'"),
-        ("id,a,b\ns1,1,5000\n", {"scale": "log2"}, "too large .*holds log2"),
-        ("id,a,b\ns1,1,Undetermined\n", {}, "--scale ct"),
-        ("id,a,b\ns1,1,<0.1\ns2,1,n.d.\n", {}, "2 cells hold text .*row 's1', column 'b'"),
+        ("id,a,b\ns1,1,5000\n", {"scale": "log2"}, "too large for log2"),
+        ("id,a,b\ns1,1,Undetermined\n", {}, "scale='ct'"),
+        ("id,a,b\ns1,1,<0.1\ns2,1,n.d.\n", {}, "2 values are text .*row 's1', column 'b'"),
         ("id,a,b\ns1,1,2\ns2,failed,failed\n", {}, "row 's2', column 'a', 'failed'"),
         ("id,a,b\ns1,1,x\n", {"features": ["a", "b"]}, "row 's1', column 'b', 'x'"),
         ("id,a,a\ns1,1,2\n", {}, "duplicate feature names.*'a'"),
         ("id,a,a,b\ns1,1,2,3\n", {"features": ["A", "b"]}, "duplicate feature names.*'A'"),
-        ("id,a\ns1,1\ns1,2\n", {}, "duplicate sample names.*'s1'.*--id-column"),
+        ("id,a\ns1,1\ns1,2\n", {}, "duplicate sample names.*'s1'.*id_column"),
         ("id,a,,c\ns1,1,2,3\n", {}, "no name .*column after 'a'"),
         ("id,a\ns1,1\n,2\n", {}, "no name .*row after 's1'"),
         ("gene,s1\nTP53,1\n1-Mar,2\n1-Mar,3\nSep-02,4\n", {}, "dates: '1-Mar'.*'Sep-02'.*MARCH1"),
@@ -159,7 +156,7 @@ def test_scales_become_linear(save, scale, cells, values):
         ("id,a,b\ns1,1,2\n", {"features": ["x", "y"]}, "none of the 2 features .*another panel"),
         ("id,site\ns1,Oslo\n", {}, "no features that hold numbers"),
         ("id,a\ns1,1\n", {"id_column": "tube"}, "no single column 'tube'"),
-        ("id,a\ns1,1\n", {"select": "x"}, "Leave out --select"),
+        ("id,a\ns1,1\n", {"select": "x"}, "Leave out select"),
         ("id,a\ns1,1\n", {"scale": "ln"}, "scale must be one of"),
         ("id,a\ns1,1\n", {"features": []}, "features is empty"),
     ],
@@ -175,7 +172,7 @@ def test_faults_are_named(save, text, options, message):
         ["logFC", "AveExpr", "t", "P.Value", "adj.P.Val", "B"],
         ["logFC", "logCPM", "LR", "PValue", "FDR"],
         ["txStart", "txEnd", "Locus ID"],
-        ["gc", "length"],
+        ["length", "gc"],
         ["chr", "start", "end", "GC"],
     ],
 )
@@ -191,7 +188,7 @@ def test_samples_may_have_the_names_of_statistics(save):
 
 def test_a_subheading_leaves_the_rows_above_it_alone(save):
     read = read_matrix(save("id,s1,s2\nACTB,1,2\nTargets,,\nMYC,3,4\n"), convention="columns")
-    assert read.by_feature.index.tolist() == ["ACTB", "MYC"]
+    assert read.by_feature.index.tolist() == ["ACTB", "Targets", "MYC"]
 
 
 @pytest.mark.parametrize("owner", ["study_id", "patient", "participant"])
@@ -225,7 +222,7 @@ def test_null_is_a_genotype_unless_a_database_wrote_it(save):
 
 @pytest.mark.parametrize("rows", ["s1,21.5,35\ns2,22,0", "s1,4.8,35\ns2,22,-1", "s2,22,0"])
 def test_a_code_for_an_empty_well_is_no_cycle(save, rows):
-    with pytest.raises(InputError, match=r"1 well has a Ct of 0 or less .first: row 's2', column 'b'.*Undetermined"):
+    with pytest.raises(InputError, match=r"1 value is a Ct of 0 or less .first: row 's2', column 'b'.*Undetermined"):
         read_matrix(save(f"sample,a,b\n{rows}\n"), scale="ct")
 
 

@@ -83,7 +83,7 @@ def test_letters_survive(save, encoding, word):
         ("id;a;b\ns;1.234;5,5\n", [1234, 5.5]),
         ("id;a;b\ns;1\u00a0234,5;−2\n", [1234.5, -2]),
         ('id,a,b\ns,"1,234",0.5\n', [1234, 0.5]),
-        ("id\ta\tage\ns\t1.234\t61\n", [1.234, 61]),
+        ("id\ta\tb\ns\t1.234\t61\n", [1.234, 61]),
         ("id,a,b\ns,+.5,5.\n", [0.5, 5]),
     ],
 )
@@ -132,7 +132,7 @@ def test_names_with_separators_quotes_and_formulas(save):
         ("Include\tPos\tName\tCp\nTrue\tA1\tSample 1\t21.5\n", "does not say what each well held"),
         ("id\ta\ns1\t1.234\ns2\t567\n", "'1.234' could be a decimal mark"),
         ("id;a;b\ns1;1,5;2,5\ns2;3.5;4\n", "row 's2', column 'a', '3.5'"),
-        ("TP53,12,0\nMYC,3,4\n", "Line 1 holds numbers where the column names should be"),
+        ("TP53,12,0\nMYC,3,4\n", "numbers where the column names should be"),
         ("a,0.5,1.5,case\nb,2.5,3.5,control\n", "Add a header row"),
         ("0.5,1.5\n2.5,3.5\n", "Add a header row"),
         (

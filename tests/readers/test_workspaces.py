@@ -52,9 +52,8 @@ def test_an_expression_set_brings_its_annotations():
     assert read.by_feature.index.tolist() == ["A", "B", "C"]
 
 
-def test_a_summarized_experiment_is_refused_with_its_conversion():
-    with pytest.raises(InputError, match=r"saveRDS\(SummarizedExperiment::assay\(x\)"):
-        read_matrix(SAMPLES / "bioconductor.RData", select="experiment")
+def test_a_summarized_experiment_is_read():
+    assert_frame_equal(read_matrix(SAMPLES / "bioconductor.RData", select="experiment").by_sample, FROM_R)
 
 
 def test_a_matrix_without_names():
@@ -65,9 +64,9 @@ def test_a_matrix_without_names():
 @pytest.mark.parametrize(
     ("name", "message"),
     [
-        ("workspace.RData", "'frame', 'study.counts'.*--select"),
+        ("workspace.RData", "'frame', 'study.counts'.*select="),
         ("duplicates.rds", "duplicate feature names.*'miR-1'"),
-        ("bioconductor.RData", "'set', 'experiment', 'frame'.*--select"),
+        ("bioconductor.RData", "'set', 'experiment', 'frame'.*select="),
     ],
 )
 def test_r_refusals(name, message):

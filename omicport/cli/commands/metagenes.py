@@ -66,7 +66,7 @@ def run(
         expression = prepared.values
         controls = {"MaxIter": max_iter, "Tolerance": tolerance, "Streams": random_seed}
         arguments: dict[str, Any] = {
-            "Start": starts.among(expression.index, table),
+            "Start": starts.among(prepared.genes, table),
             "Replicates": replicates,
             "Alpha": alpha,
             "ReturnUnique": return_unique,

@@ -24,21 +24,26 @@ def check_variables(file: BinaryIO, order: str, copies: float) -> None:
     while start < end:
         file.seek(start)
         kind, size = struct.unpack(order + "II", file.read(8))
-        if (following := start + 8 + size) > end:
+        following = start + 8 + size
+        if following > end:
             raise EOFError("a variable runs past the end")
         stream = file
         if kind == _COMPRESSED:
             packed = file.read(size)
             stream = io.BytesIO(zlib.decompressobj().decompress(packed, _START))
             start, (_, size) = 0, struct.unpack(order + "II", stream.read(8))
-        require_room(copies * (total := total + size))
+        total += size
+        require_room(copies * total)
         stream.seek(start)
         try:
             _walk(stream, order)
         except struct.error:
             if kind != _COMPRESSED:
                 raise
-            _walk(io.BytesIO(zlib.decompressobj().decompress(packed, size + _START)), order)
+            stream = io.BytesIO(zlib.decompressobj().decompress(packed, size + _START))
+            _walk(stream, order)
+        if stream.tell() > (size + _START if kind == _COMPRESSED else end):
+            raise EOFError("an array runs past the end")
         start = following
 
 
@@ -50,8 +55,8 @@ def _walk(stream: BinaryIO, order: str) -> None:
         kind, rest = struct.unpack(order + "I4s", stream.read(8))
         if kind & 0xFFFF not in _DATA:
             raise ValueError(f"{kind} is no type of data")
-        if size := kind >> 16:  # a small element lies within its tag
-            return size, rest[:size]
+        if kind >> 16:  # a small element lies within its tag
+            return kind >> 16, rest[: kind >> 16]
         (size,) = struct.unpack(order + "I", rest)
         first = stream.read(min(size, most))
         stream.seek(size + -size % 8 - len(first), io.SEEK_CUR)
