@@ -178,12 +178,10 @@ def _reason(row: Any, table: pd.DataFrame, fdr: float, min_genes: int) -> str:
         return ""
     if row.echoes >= 0:
         return f"an echo: repeats attractor {row.echoes} ({table['name'].iat[row.echoes]})"
-    if row.samples <= 1:
-        return "too few samples: rests on 1"
     if row.fdr > fdr:
-        return "no stronger than chance"
+        return "no stronger than chance" + (": rests on 1 sample" if row.samples <= 1 else "")
     if row.core_size < min_genes:
         return f"too few genes: its core has {row.core_size}"
     if row.samples < _FEWEST_SAMPLES:
-        return f"too few samples: rests on {row.samples}"
+        return f"too few samples: rests on {max(row.samples, 1)}"
     return "unstable: does not recur when samples are resampled"

@@ -33,7 +33,7 @@ def test_each_programme_is_credible_once_and_the_rest_have_reasons(assessed):
     assert by_kind.loc[["fusion", "lineage", "plate", "age"], "core_size"].tolist() == [12, 15, 12, 20]
     assert by_kind.loc[["spike", "fusion"], "samples"].tolist() == [1, 5]
     assert by_kind.loc["plate", "samples"] == pytest.approx(20, abs=2)
-    assert by_kind.loc["spike", "reason"] == "too few samples: rests on 1"
+    assert by_kind.loc["spike", "reason"] == "no stronger than chance: rests on 1 sample"
     assert by_kind.loc["pair", "reason"] == "too few genes: its core has 2"
     assert (table["reason"] == "").equals(table["credible"])
 
@@ -59,7 +59,7 @@ def test_a_module_stands_out_from_many_chance_attractors():
     assert len(table) > 30
     [genes] = table.loc[table["credible"], "core_genes"]
     assert set(genes.split(", ")) <= {f"Var{row}" for row in range(1, 16)}
-    assert (table["reason"] == "no stronger than chance").mean() > 0.7
+    assert table["reason"].str.startswith("no stronger than chance").mean() > 0.7
 
 
 def test_another_form_of_a_programme_is_an_echo_whatever_its_place_or_alpha(scan, cohort):
