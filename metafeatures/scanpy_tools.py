@@ -1,28 +1,29 @@
 """Writing results into an AnnData, where scanpy's plots find them."""
 
-from collections.abc import Iterable
-from dataclasses import asdict
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from metafeatures.cohorts.projection import Projection
 from metafeatures.discovery.attractor import Attractor, metagene_names
 from metafeatures.discovery.scan import Scan
 from metafeatures.expression import is_anndata
+from metafeatures.matlab.result import MetafeaturesResult
 from omicport_core.errors import InputError, listed
-from omicport_core.labelled import as_text, is_labelled
+from omicport_core.labelled import Integers, as_text, is_labelled
 
 
-def annotate(adata: Any, attractors: Any, *, key: str = "attractors") -> list[str]:
+def annotate(adata: Any, result: Any, *, key: str = "attractors") -> list[str]:
     """Write attractors into the AnnData that they were found in, as scanpy's tools do.
 
     Parameters
     ----------
     adata : AnnData
         Changed in place. It may have any of the cells that were scanned, in any order, and any genes.
-    attractors : Scan, Attractor or list of Attractor
-        The result of :func:`scan_attractors` or :func:`find_attractor`.
+    result : Scan, Attractor, list of Attractor, MetafeaturesResult or Projection
+        From :func:`scan_attractors`, :func:`find_attractor`, :func:`metafeatures` or :func:`project`.
     key : str, default "attractors"
         The name of the entries. An earlier result under this name is replaced.
 
@@ -30,7 +31,7 @@ def annotate(adata: Any, attractors: Any, *, key: str = "attractors") -> list[st
     -------
     list of str
         The new columns of ``adata.obs``, to pass to ``scanpy.pl.umap`` as ``color``. Each is ``key``, an underscore,
-        and the attractor's top gene.
+        and the attractor's top gene, or the name of the start or signature.
 
     Raises
     ------
@@ -44,8 +45,8 @@ def annotate(adata: Any, attractors: Any, *, key: str = "attractors") -> list[st
     Notes
     -----
     ``obsm[key]`` receives the metagenes, as cells × attractors, and ``obs`` a copy of each. ``varm[key]`` receives
-    each gene's MI, as genes × attractors, with NaN for a gene that was not scanned. ``uns[key]`` receives the settings
-    under ``params``, and a row for each attractor under ``summary``.
+    each gene's MI, as genes × attractors, with NaN for a gene that was not scanned; for ``metafeatures`` it receives
+    ``W``. ``uns[key]`` receives a scan's settings under ``params``, and a row for each attractor under ``summary``.
 
     References
     ----------
@@ -64,62 +65,93 @@ def annotate(adata: Any, attractors: Any, *, key: str = "attractors") -> list[st
     ((100, 1), (40, 1))
     """
     if not (is_anndata(adata) and hasattr(adata, "obsm")):
-        raise InputError(f"annotate takes an AnnData and then the attractors, not a {type(adata).__name__}.")
-    found = list(attractors) if isinstance(attractors, Iterable) else [attractors]
-    if not all(isinstance(each, Attractor) for each in found):
-        raise InputError("attractors must be a scan, an attractor or a list of attractors.")
-    names = metagene_names([each.top_genes(1).index[0] for each in found], key)
-    scores = pd.DataFrame(dict(zip(names, (_scores(each, adata) for each in found), strict=True)), adata.obs_names)
-    mi = pd.DataFrame(dict(zip(names, (_mi(each, adata) for each in found), strict=True)), adata.var_names)
-
+        raise InputError(f"annotate takes an AnnData and then the result, not a {type(adata).__name__}.")
+    tables = _tables_of(result)
+    names = metagene_names(tables.summary.index, key)
+    scores = _for_cells(tables.scores, adata.obs_names).set_axis(names, axis=1)
+    by_gene = None if tables.by_gene is None else _for_genes(tables.by_gene, adata.var_names).set_axis(names, axis=1)
     earlier = list(getattr(adata.obsm.get(key), "columns", []))
     taken = [name for name in names if name in adata.obs and name not in earlier]
     if taken:
         raise InputError(f"adata.obs already has {listed(taken)}. Drop those columns, or choose another key.")
-    adata.obs = adata.obs.drop(columns=earlier, errors="ignore").assign(**{name: scores[name].array for name in names})
+
+    adata.obs = pd.concat([adata.obs.drop(columns=earlier, errors="ignore"), scores], axis=1)
     adata.obsm[key] = scores
-    adata.varm[key] = mi
-    adata.uns[key] = {"params": _settings(attractors), "summary": _summary(found, names)}
+    adata.varm.pop(key, None)
+    if by_gene is not None:
+        adata.varm[key] = by_gene
+    adata.uns[key] = {"params": tables.settings, "summary": tables.summary.set_axis(pd.Index(names, dtype=object))}
     return names
 
 
-def _scores(attractor: Attractor, adata: Any) -> Any:
-    positions = _positions(adata.obs_names, attractor.samples, "cells")
-    if (positions < 0).any():
+@dataclass(frozen=True)
+class _Tables:
+    scores: pd.DataFrame  # cells × metagenes
+    by_gene: pd.DataFrame | None  # genes × metagenes
+    summary: pd.DataFrame  # a row for each metagene, under its name
+    settings: dict[str, Any] = field(default_factory=dict)
+
+
+def _tables_of(result: Any) -> _Tables:
+    if isinstance(result, Projection):
+        return _Tables(result.scores.T, None, result.coverage[["genes", "found"]])
+    if isinstance(result, MetafeaturesResult):
+        summary = result.runs.loc[result.runs["outcome"] == "kept", ["iterations", "converged"]].set_axis(result.starts)
+        return _Tables(pd.DataFrame(result.M.T, result.samples), pd.DataFrame(result.W, result.genes), summary)
+    if isinstance(result, Scan):
+        settings = {"alpha": result.alpha, "method": result.method, "rank_based": result.rank_based}
+        tables = _tables_of_attractors(list(result), result.genes, result.samples)
+        if result.assessment is not None:
+            tables.summary["credible"] = result.assessment["credible"].to_numpy(dtype=bool)
+        return replace(tables, settings=settings | asdict(result.settings))
+    attractors = list(result) if isinstance(result, list | tuple) else [result]
+    if not attractors or not all(isinstance(each, Attractor) for each in attractors):
         raise InputError(
-            f"adata has cells that were not scanned ({listed(adata.obs_names[positions < 0])}). Score them with "
-            "project or MetageneTransformer."
+            "result must come from scan_attractors, find_attractor, metafeatures or project. For a consensus, pass "
+            "project(adata, consensus)."
         )
-    return attractor.metagene[positions]
+    genes, samples = attractors[0].genes, attractors[0].samples
+    if not all(each.genes.equals(genes) and each.samples.equals(samples) for each in attractors):
+        raise InputError("The attractors come from different genes or cells. Annotate each under a key of its own.")
+    return _tables_of_attractors(attractors, genes, samples)
 
 
-def _mi(attractor: Attractor, adata: Any) -> Any:
-    positions = _positions(adata.var_names, attractor.genes, "genes")
-    if (positions < 0).all():
-        raise InputError(f"adata has none of the genes that were scanned ({listed(attractor.genes)}). Scan it itself.")
-    return np.where(positions >= 0, attractor.mi[positions], np.nan)
-
-
-def _positions(wanted: pd.Index, scanned: pd.Index, noun: str) -> Any:
-    """Where each wanted name was in the scan, or −1."""
-    if as_text(scanned).equals(as_text(wanted)) or (not is_labelled(scanned) and len(scanned) == len(wanted)):
-        return np.arange(len(wanted))
-    if not scanned.is_unique:
-        raise InputError(f"The {noun} of adata are not those scanned, whose names repeat. Make them unique, and scan.")
-    return as_text(scanned).get_indexer(as_text(wanted))
-
-
-def _settings(attractors: Any) -> dict[str, Any]:
-    if not isinstance(attractors, Scan):
-        return {}
-    scan = attractors
-    return {"alpha": scan.alpha, "method": scan.method, "rank_based": scan.rank_based, **asdict(scan.settings)}
-
-
-def _summary(attractors: list[Attractor], names: list[str]) -> pd.DataFrame:
+def _tables_of_attractors(attractors: list[Attractor], genes: pd.Index, samples: pd.Index) -> _Tables:
+    scores = np.reshape([each.metagene for each in attractors], (len(attractors), len(samples)))
+    mi = np.reshape([each.mi for each in attractors], (len(attractors), len(genes)))
+    columns = {"seed": "category", "alpha": float, "strength": float, "converged": bool, "top_genes": "category"}
     rows = [
-        (each.seed or "", float(each.alpha), each.strength, each.converged, ", ".join(each.top_genes().index))
+        (each.seed or "", each.alpha, each.strength, each.converged, ", ".join(each.top_genes().index))
         for each in attractors
     ]
-    columns = {"seed": "category", "alpha": float, "strength": float, "converged": bool, "top_genes": "category"}
-    return pd.DataFrame(rows, pd.Index(names, dtype=object), list(columns)).astype(columns)
+    names = [each.top_genes(1).index[0] for each in attractors]
+    summary = pd.DataFrame(rows, names, list(columns)).astype(columns)
+    return _Tables(pd.DataFrame(scores.T, samples), pd.DataFrame(mi.T, genes), summary)
+
+
+def _for_cells(table: pd.DataFrame, cells: pd.Index) -> pd.DataFrame:
+    positions = _positions(cells, table.index, "cells")
+    if (positions < 0).any():
+        raise InputError(
+            f"adata has cells that the result lacks ({listed(cells[positions < 0])}). Score them with project or "
+            "MetageneTransformer."
+        )
+    return table.iloc[positions].set_axis(cells)
+
+
+def _for_genes(table: pd.DataFrame, genes: pd.Index) -> pd.DataFrame:
+    positions = _positions(genes, table.index, "genes")
+    return table.reset_index(drop=True).reindex(positions).set_axis(genes)
+
+
+def _positions(wanted: pd.Index, present: pd.Index, noun: str) -> Integers:
+    """Where each wanted name is, or −1. A result that has no names is matched by position."""
+    is_unnamed = not is_labelled(present) or (present[0], present[-1]) == ("Var1", f"Var{len(present)}")
+    if as_text(present).equals(as_text(wanted)) or (is_unnamed and len(present) == len(wanted)):
+        return np.arange(len(wanted))
+    if is_unnamed or not present.is_unique:
+        raise InputError(
+            f"The {noun} of adata differ from those of the result, whose names repeat or are missing. Give adata "
+            "unique names, and compute the result from it."
+        )
+    return as_text(present).get_indexer(as_text(wanted))
