@@ -81,7 +81,9 @@ def growth_rows(genes, cells):
     planted = planted_cells(genes, 10 * cells, seed=22)
     for job, call in _jobs(planted):
         baseline = f"10 × its time on {cells:,} cells"
-        yield Row(job, _described(planted.values), call_cost(call), baseline, 10 * usual[job], _size(planted.values), 0.5)
+        yield Row(
+            job, _described(planted.values), call_cost(call), baseline, 10 * usual[job], _size(planted.values), 0.5
+        )
 
 
 def rival_rows(python, genes=3_000, cells=5_000):

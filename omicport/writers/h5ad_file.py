@@ -25,7 +25,7 @@ def require_anndata() -> Any:
 
 
 def h5ad_writer(result: Any, source: Path, expression: Any, annotations: pd.DataFrame, key: str) -> Writer:
-    """``result`` in a copy of ``source`` if that is an h5ad, so that its embeddings are kept; or with ``expression``."""
+    """``result`` with ``expression`` or, if ``source`` is an h5ad, in a copy of that, which keeps its embeddings."""
 
     def write(path: Path) -> None:
         matrix = as_expression(expression)

@@ -56,7 +56,9 @@ def test_a_subset_scouts_and_all_the_cells_confirm():
     assert len(scan) == 2
     assert recovered(planted, scan).min() >= 0.95
     for attractor in scan:
-        assert_allclose(find_attractor(planted.values, attractor.metagene, alpha=attractor.alpha).mi, attractor.mi, 0, 2e-3)
+        assert_allclose(
+            find_attractor(planted.values, attractor.metagene, alpha=attractor.alpha).mi, attractor.mi, 0, 2e-3
+        )
 
 
 def test_threads_resuming_and_saving_change_nothing(faint, tmp_path):

@@ -38,9 +38,9 @@ def test_functions_read_a_layer_with_cells_in_rows(adata, planted, seed, call):
     adata.layers["logs"] = adata.X
     adata.X = None
     assert_array_equal(call(adata, seed, layer="logs"), call(planted.labelled, seed))
-    with pytest.raises(InputError, match="no values in X.*'logs'"):
+    with pytest.raises(InputError, match=r"no values in X.*'logs'"):
         call(adata, seed)
-    with pytest.raises(InputError, match="no layer named 'log'.*'logs'"):
+    with pytest.raises(InputError, match=r"no layer named 'log'.*'logs'"):
         call(adata, seed, layer="log")
     with pytest.raises(InputError, match="only to an AnnData"):
         call(planted.labelled, seed, layer="logs")
