@@ -9,7 +9,7 @@ from typing import Annotated, Any
 
 import typer
 
-from omicport.cli.commands import check, consensus, demo, fit, metagenes, project, scan, score, validate
+from omicport.cli.commands import check, consensus, demo, explain, fit, metagenes, project, scan, score, validate
 from omicport.cli.messages import COMMAND_TERMS, say
 from omicport.cli.option_groups import with_option_groups
 from omicport_core.errors import InputError, OmicportWarning, in_terms
@@ -24,6 +24,7 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "validate": validate.run,
     "metafeatures": metagenes.run,
     "scan": scan.run,
+    "explain": explain.run,
     "consensus": consensus.run,
     "project": project.run,
     "check": check.run,

@@ -77,7 +77,7 @@ def say_coherence(coherence: Any) -> None:
     if len(loose):
         say(f"The genes do not move together in {len(loose):,} of {total}: {listed(loose)}.")
     elif len(judged):
-        say(f"The genes move together in {'all ' if len(judged) > 1 else ''}{total}.")
+        say(f"The genes move together in {len(judged):,} of {total}.")
 
 
 def _line(programme: "Programme") -> str:

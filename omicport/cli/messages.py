@@ -32,6 +32,12 @@ COMMAND_TERMS = {
     "collapse_probes": "--probes MAP",
     "knnimpute": "--impute K",
     "genome": "--genome",
+    "gene_sets": "--gene-sets",
+    "traits": "--traits",
+    "survival": "--survival",
+    "survival=(TIME, EVENT, VALUE)": "--survival TIME,EVENT=VALUE",
+    "batch": "--batch",
+    "units": "--units",
 }
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from metafeatures.expression import as_expression, gene_names, sample_names
+from metafeatures.expression import as_expression, sample_names
 from metafeatures.interpretation.explanation import Context, check_context
 from omicport.prepare.gene_matrix import Expression
 from omicport.prepare.name_lists import names_in
@@ -23,8 +23,7 @@ def read_context(
     batch: list[str] | None = None,
 ) -> tuple[Context, list[str]]:
     """The table's own annotations with those of the sheet ``traits``, checked against it, and notes for the user."""
-    matrix = as_expression(expression.values)
-    samples = sample_names(matrix)
+    samples = sample_names(as_expression(expression.values))
     annotations = expression.annotations
     notes = []
     if traits is not None:
@@ -38,7 +37,7 @@ def read_context(
     if sets is not None:
         notes.append(f"Read {counted(len(sets), 'gene set')}.")
     context = Context(annotations, sets, _survival_columns(survival), names_in(batch) or None)
-    check_context(context, gene_names(matrix) if scanned_genes is None else scanned_genes, samples)
+    check_context(context, expression.genes if scanned_genes is None else scanned_genes, samples)
     return context, notes
 
 

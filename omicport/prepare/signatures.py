@@ -13,16 +13,19 @@ from omicport_core.errors import InputError, counted, listed
 _NUMBERED_BY = ("attractor", "region")
 
 
-def read_signatures(path: Path, top: int) -> tuple[dict[str, list[str]], list[str]]:
+def read_signatures(path: Path, top: int, everything: bool = False) -> tuple[dict[str, list[str]], list[str]]:
     """The gene lists in a saved scan, a GMT file or a table of ranked genes, and notes for the user.
 
-    ``top`` shortens only the sets that a command found.
+    ``top`` shortens only the sets that a command found. A scan gives its credible attractors, or ``everything``.
     """
     notes: list[str] = []
     if path.suffix.lower() == SCAN_SUFFIX:
-        if not (scan := load_scan(path)):
+        scan = load_scan(path)
+        if not scan:
             raise InputError(f"{path} holds no attractor, so there is nothing to measure. Scan with a lower --alpha.")
-        return _ranked_lists(scan.to_frame(top), path, top, notes), notes
+        if not (scan.credible or everything):
+            raise InputError(f"{path} holds no credible attractor. To measure the others, add --all.")
+        return _ranked_lists(scan.to_frame(top, everything=everything), path, top, notes), notes
     try:
         table = read_cells(path)
     except InputError:  # gene lists need not form a table, and their reader words its own faults

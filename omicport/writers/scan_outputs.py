@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from metafeatures.discovery.local import Region
-from metafeatures.discovery.scan import Scan
+from metafeatures.interpretation.explanation import Explanation
 from omicport.stored.scan_archive import save_scan
 from omicport.writers.outputs import TABLE_SUFFIXES, Writer, is_folder, require_suffix, text_writer
 from omicport.writers.tables import table_writer
@@ -34,19 +34,23 @@ def paths_for(outputs: Sequence[Path], local: bool) -> list[Path]:
 
 
 def writers_for(
-    scan: Scan,
+    explanation: Explanation,
     paths: Sequence[Path],
     top: int,
-    expression: pd.DataFrame,
+    everything: bool,
     inputs: Mapping[str, object],
     options: Mapping[str, object],
 ) -> dict[Path, Writer]:
+    scan = explanation.scan
+
     def writer(suffix: str) -> Writer:
         if suffix == ".html":
-            from omicport.reports import scan_report
+            from omicport.reports.attractor_page import explanation_page
 
-            return text_writer(scan_report(scan, expression, inputs=inputs, options=options))
-        return partial(save_scan, scan) if suffix == SCAN_SUFFIX else table_writer(scan.to_frame(top))
+            return text_writer(explanation_page(explanation, inputs, options))
+        if suffix == SCAN_SUFFIX:
+            return partial(save_scan, scan)
+        return table_writer(scan.to_frame(top, everything=everything))
 
     return {path: writer(path.suffix.lower()) for path in paths}
 

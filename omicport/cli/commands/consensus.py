@@ -1,5 +1,6 @@
 """``omicport consensus``."""
 
+from dataclasses import replace
 from itertools import combinations
 from pathlib import Path
 from typing import Annotated
@@ -7,6 +8,7 @@ from typing import Annotated
 from typer import Argument
 
 import metafeatures
+from omicport.cli.explaining import Everything
 from omicport.cli.messages import GENES_IN_A_LINE, say_rows
 from omicport.cli.options import option, output
 from omicport_core.errors import InputError, counted
@@ -19,10 +21,13 @@ def run(
     ] = None,
     top: Annotated[int, option("N", "The genes to list for each attractor.", min=1)] = 10,
     compare: Annotated[int, option("N", "Compare attractors by their top N genes.", min=2)] = 100,
-    min_overlap: Annotated[float, option("X", "The share of those that must agree.", min=0.01, max=1)] = 0.6,
+    min_overlap: Annotated[
+        float, option("X", "The least cosine between two such lists, with genes weighted by MI².", min=0.01, max=1)
+    ] = 0.6,
     min_cohorts: Annotated[int, option("N", "The fewest cohorts that must have an attractor.", min=2)] = 2,
+    everything: Everything = False,
 ) -> None:
-    """Find the attractors that several cohorts have in common.
+    """Find the credible attractors that several cohorts have in common.
 
     \b
     Examples:
@@ -47,6 +52,8 @@ def run(
     for first, second in combinations(files, 2):
         if first.samefile(second):
             raise InputError(f"{second} is given twice, and would agree with itself. Give each cohort once.")
+    if everything:
+        cohorts = {name: replace(scan, assessment=None) for name, scan in cohorts.items()}
 
     shared = metafeatures.consensus(cohorts, top=compare, min_overlap=min_overlap, min_cohorts=min_cohorts)
     lines = (
@@ -60,5 +67,6 @@ def run(
     if not out:
         show_or_write(shared.to_frame(top))
         return
-    lists, table = gmt_writer(shared.gene_lists(top), "consensus attractor"), table_writer(shared.to_frame(top))
+    lists = gmt_writer(shared.gene_lists(top), "consensus attractor")
+    table = table_writer(shared.to_frame(top))
     write_all({path: lists if path.suffix.lower() == ".gmt" else table for path in out})

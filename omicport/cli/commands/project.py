@@ -1,12 +1,13 @@
 """``omicport project``."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
-from typer import Argument
+from typer import Argument, Option
 
 import metafeatures
 from omicport.cli import options
+from omicport.cli.explaining import Everything, say_coherence
 from omicport.cli.messages import say, say_rows
 from omicport.cli.options import option, output
 from omicport_core.errors import about, counted, listed
@@ -20,6 +21,11 @@ def run(
     *,
     out: Annotated[Path | None, output("Write the table here, instead of printing it.")] = None,
     top: Annotated[int, option("N", "The genes to take from each attractor.", min=1)] = 10,
+    units: Annotated[
+        Literal["expression", "z-score", "rank"],
+        Option(help="What to average. z-scores, and ranks within a sample, compare across platforms."),
+    ] = "expression",
+    everything: Everything = False,
     preparation: options.Preparation,
     reading: options.Reading,
 ) -> None:
@@ -40,13 +46,14 @@ def run(
 
     source = saved_file(signatures)
     check_table_output(out, [source, table, preparation.probes])
-    wanted, notes = read_signatures(source, top)
+    wanted, notes = read_signatures(source, top, everything)
     say(*notes)
     genes = [gene for names in wanted.values() for gene in names]
-    prepared = read_expression(table, reading.arguments, genes, **preparation.arguments, only_genes=True)
+    only_genes = units != "rank"  # a rank is among all the genes
+    prepared = read_expression(table, reading.arguments, genes, **preparation.arguments, only_genes=only_genes)
     say(*prepared.notes)
     with about(table):
-        projection = metafeatures.project(prepared.values, wanted)
+        projection = metafeatures.project(prepared.values, wanted, units=units)
 
     coverage = projection.coverage
     partial = coverage[coverage["found"] < coverage["genes"]].sort_values("found", kind="stable")
@@ -56,4 +63,5 @@ def run(
         (f"{row.Index}: {row.found} of {row.genes}, lacking {listed(row.missing)}" for row in partial.itertuples()),
         len(partial),
     )
+    say_coherence(projection.coherence)
     show_or_write(projection.scores.T.rename_axis("sample"), out)

@@ -5,12 +5,15 @@ from itertools import islice
 from pathlib import Path
 from typing import Annotated, Any
 
+from typer import Option
+
 import metafeatures
 from omicport.cli import options
+from omicport.cli.explaining import Everything, Knowledge, summarise
 from omicport.cli.messages import GENES_IN_A_LINE, progress_bar, say, say_rows
 from omicport.cli.options import option, output
 from omicport.cli.search_options import Search
-from omicport_core.errors import about, counted
+from omicport_core.errors import InputError, about, counted
 
 _GENES_IN_A_SPAN = 10  # a region's cytoband spans at least so many, however few are listed
 
@@ -27,12 +30,15 @@ def run(
         Path | None, option("FILE", "Find amplicons instead, by this table of gene, chromosome and start.")
     ] = None,
     top: Annotated[int, option("N", "The genes to list for each attractor.", min=1)] = 10,
+    assess: Annotated[bool, Option(help="Tell credible attractors from chance, by a scan of permuted data.")] = True,
+    everything: Everything = False,
+    knowledge: Knowledge,
     preparation: options.Preparation,
     reading: options.Reading,
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
 ) -> None:
-    """Find every attractor in a cohort. A scan that is stopped resumes.
+    """Find every attractor in a cohort, and say which to believe. A scan that is stopped resumes.
 
     \b
     Examples:
@@ -40,16 +46,20 @@ def run(
       omicport scan GSE2034.txt.gz --take-logs --probes GPL96.txt -o a.scan
       omicport scan tumours.tsv --genome positions.csv -o amplicons.csv
     """
+    from metafeatures.interpretation.explanation import explain
     from omicport.cli.long_runs import resumable, workers
     from omicport.cli.output import show_or_write, write_all
+    from omicport.prepare.context import read_context
     from omicport.prepare.gene_matrix import read_expression
     from omicport.readers import read_genome
     from omicport.writers import scan_outputs
     from omicport.writers.outputs import check_outputs
 
+    if genome and knowledge != Knowledge():
+        raise InputError("--genome gives regions, which are not explained. Drop --traits, --gene-sets and their like.")
     method = search.arguments if genome is None else search.local_arguments
     paths = scan_outputs.paths_for(out or [], local=genome is not None)
-    check_outputs(paths, [table, preparation.probes, genome])
+    check_outputs(paths, [table, preparation.probes, genome, *knowledge.files])
     positions = None if genome is None else read_genome(genome)
 
     with workers(jobs, scheduler):
@@ -61,18 +71,24 @@ def run(
             _scan_locally(table, expression, positions, method, top, out[0] if out else None, paths)
             return
 
+        context, notes = read_context(prepared, **knowledge.arguments)
+        say(*notes)
         with resumable("scan", table, out[0] if out else None, expression, method) as journal:
             with about(table), progress_bar("Seeds") as progress:
                 scan = metafeatures.scan_attractors(expression, **method, n_jobs=-1, progress=progress, journal=journal)
-            _summarise(scan)
+            _count_seeds(scan)
+            with about(table), progress_bar("Permuted seeds") as progress:
+                explanation = explain(scan, expression, context, everything, assess, n_jobs=-1, progress=progress)
+            summarise(explanation)
             inputs = options.given(table=table, probes=preparation.probes)
             used = options.given(
                 **reading.arguments, **preparation.arguments | {"probes": None}, rank_based=search.rank_based
             )
+            used |= options.given(**knowledge.record)
             if paths:
-                write_all(scan_outputs.writers_for(scan, paths, top, expression, inputs, used))
+                write_all(scan_outputs.writers_for(explanation, paths, top, everything, inputs, used))
             else:
-                show_or_write(scan.to_frame(top))
+                show_or_write(explanation.scan.to_frame(top, everything=everything))
 
 
 def _scan_locally(
@@ -99,13 +115,9 @@ def _scan_locally(
         show_or_write(region_table(regions, top), *paths)
 
 
-def _summarise(scan: "metafeatures.Scan") -> None:
+def _count_seeds(scan: "metafeatures.Scan") -> None:
     outcomes = ", ".join(f"{count:,} {outcome}" for outcome, count in scan.seeds["outcome"].value_counts().items())
     say(f"Seeds: {outcomes}.")
-    ranked = sorted(enumerate(scan), key=lambda each: -each[1].strength)
-    lines = (_line(f"attractor {number}", found.strength, found.top_genes().index) for number, found in ranked)
-    heading = f"{counted(len(scan), 'attractor')}, strongest first:" if scan else "No attractor. Try a lower --alpha."
-    say_rows(heading, lines, len(scan))
 
 
 def _line(name: str, strength: float, genes: Iterable[str]) -> str:
