@@ -34,7 +34,7 @@ def record(path: FilePath, function: Callable[..., Returned], /, *args: Any, **k
     path : str or Path
         An ``.rds`` file, which ``omicport check`` and :func:`assert_matches` replay. It will hold your data.
     function : callable
-        Any function of ``involbp`` or ``metafeatures`` that returns a result, such as ``validate`` or ``project``.
+        Any analysis function of ``involbp`` or ``metafeatures``, such as ``validate`` or ``project``.
     *args : tuple
         Its usual arguments.
     **kwargs : dict
@@ -81,8 +81,6 @@ def record(path: FilePath, function: Callable[..., Returned], /, *args: Any, **k
 
     # Random starts were drawn for the normal form, and a second draw would give others.
     result = function(**arguments) if random_start else function(*args, **kwargs)
-    if result is None:
-        raise InputError(f"{method} returns nothing to compare. Record the analysis that it was given instead.")
     writer.write(result, path)
     return result
 
@@ -158,6 +156,8 @@ def _method_name(function: Callable[..., Any]) -> str:
     name = getattr(function, "__name__", repr(function))
     if function is not public_function(name):
         raise InputError(f"{name} cannot be recorded. Pass a function of involbp or metafeatures, such as validate.")
+    if name == "annotate":
+        raise InputError("annotate only copies a result into an AnnData. Record the call that gave that result.")
     return name
 
 

@@ -207,9 +207,10 @@ class Decoder:
         values = np.full(len(items) + len(missing), None)
         values[np.delete(np.arange(len(values)), missing)] = _objects(items)
         column = pd.Series(values, dtype=object)
-        # pandas 3 calls its text type "str", under which pandas 2 would spell a missing value out.
         column_type = node.text("column_type")
-        return column if column_type == "str" else column.astype(pd.api.types.pandas_dtype(column_type))
+        if column_type == "str":  # pandas 3's type for text. Asked for by name, pandas 2 would spell missing values out
+            return column.infer_objects()
+        return column.astype(pd.api.types.pandas_dtype(column_type))
 
     def _items(self, node: Fields, as_objects: bool) -> list[Any]:
         if "shared" in node:

@@ -23,12 +23,13 @@ FUNCTIONS = [
     getattr(package, name)
     for package in (involbp, metafeatures)
     for name in package.__all__
-    if inspect.isfunction(getattr(package, name))
+    if inspect.isfunction(getattr(package, name)) and name != "annotate"
 ]
 
 rng = np.random.default_rng(0)
 GENES = pd.DataFrame(rng.normal(size=(30, 40)), [f"g{row}" for row in range(30)], [f"s{n}" for n in range(40)])
 GENES.iloc[:12] += 3 * rng.normal(size=40)
+TRAITS = pd.DataFrame({"age": rng.integers(30, 80, 40), "site": ["a", "b", None, "b"] * 10}, GENES.columns)
 X = pd.DataFrame(rng.gamma(5, size=(30, 12)), GENES.columns[:30], [f"miR-{n}" for n in range(12)])
 y = pd.Series([0, 1] * 15, X.index)
 EXTERNAL = (pd.DataFrame(rng.gamma(5, size=X.shape), columns=X.columns), y.to_numpy())
@@ -52,6 +53,11 @@ def test_the_calls_in_each_functions_examples_can_be_pinned(function, tmp_path):
     assert path.exists(), "its docstring has no example that calls it"
 
 
+def test_annotate_is_no_analysis(tmp_path):
+    with pytest.raises(InputError, match="only copies a result"):
+        record(tmp_path / "run.rds", metafeatures.annotate, None, None)
+
+
 def nudged(value):
     """Copies of a result, each with one of its numbers or names changed."""
     if isinstance(value, involbp.InvOLBPModel):
@@ -67,10 +73,11 @@ def nudged(value):
         last = list(value)[-1]
         yield from (value | {last: other} for other in nudged(value[last]))
     elif isinstance(value, pd.DataFrame) and value.size:
-        for other in nudged(value.iloc[:, -1]):
-            changed = value.copy()
-            changed.isetitem(value.shape[1] - 1, other)
-            yield changed
+        for column in range(value.shape[1]) if value.dtypes.nunique() > 1 else [0]:
+            for other in nudged(value.iloc[:, column]):
+                changed = value.copy()
+                changed.isetitem(column, other)
+                yield changed
     elif isinstance(value, pd.Series | pd.Index | np.ndarray) and value.size:
         changed = np.array(value, dtype=object)
         changed.flat[-1] = next(nudged(changed.flat[-1]), 1)
@@ -95,8 +102,11 @@ def scan(samples):
         lambda: (metafeatures.project, (GENES, scan(slice(20))), {}),
         lambda: (metafeatures.collapse_probes, (GENES, dict.fromkeys(GENES.index[:12], "A")), {}),
         lambda: (metafeatures.find_attractor, (GENES, "g1"), {}),
+        lambda: (metafeatures.assess, (scan(slice(40)), GENES), {}),
+        lambda: (metafeatures.enrich, (scan(slice(40)), {"set": set(GENES.index[:10])}), {}),
+        lambda: (metafeatures.associate, (scan(slice(40)), TRAITS), {}),
     ],
-    ids=["validate", "consensus", "project", "collapse_probes", "find_attractor"],
+    ids=["validate", "consensus", "project", "collapse_probes", "find_attractor", "assess", "enrich", "associate"],
 )
 def test_a_change_anywhere_in_a_result_is_caught(call, tmp_path, monkeypatch):
     function, args, kwargs = call()
@@ -105,7 +115,7 @@ def test_a_change_anywhere_in_a_result_is_caught(call, tmp_path, monkeypatch):
     package = involbp if function is involbp.validate else metafeatures
     changed_results = list(nudged(result))
     assert changed_results
-    for changed in changed_results:
+    for changed in changed_results[:: 1 + len(changed_results) // 30]:  # each takes a replay
         monkeypatch.setattr(package, function.__name__, functools.wraps(function)(lambda given=changed, **_: given))
         with pytest.raises(AssertionError, match="first differs at"):
             assert_matches(tmp_path / "run.rds")
@@ -171,7 +181,7 @@ VALUES = st.recursive(
 def assert_same(ours, theirs):
     assert type(ours) is type(theirs)
     if isinstance(ours, pd.DataFrame):
-        pd.testing.assert_frame_equal(ours, theirs, check_column_type=False, check_dtype=pd.__version__ < "3")
+        pd.testing.assert_frame_equal(ours, theirs, check_column_type=False)
     elif isinstance(ours, pd.Series):
         pd.testing.assert_series_equal(ours, theirs)
     elif isinstance(ours, dict):
