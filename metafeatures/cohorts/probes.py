@@ -28,17 +28,38 @@ def collapse_probes(
     Parameters
     ----------
     X : array or DataFrame, probes × samples
+        Finite values, on a log scale.
     genes : Series, dict or sequence
         Each probe's gene: by probe id, or one name per row of ``X``. Probes without a gene are left out.
-    method : {"corr", "mi"}
+    method : {"corr", "mi"}, default "corr"
         Agreement is Pearson correlation, or signed mutual information.
-    threshold : float
+    threshold : float, default 0.5
         The least agreement that keeps a probe.
 
     Returns
     -------
     DataFrame, genes × samples
         Sorted by name. A gene that is constant, or has no probe left, is dropped.
+
+    Raises
+    ------
+    InputError
+        If a value is not finite, ``genes`` does not fit the rows of ``X``, or no gene is left.
+
+    See Also
+    --------
+    knnimpute : Fill missing values first.
+    scan_attractors : Find the attractors of the result.
+
+    Notes
+    -----
+    This is cafr's ``probeSummarization``. A probe ``x`` is kept if its agreement with ``s``, the sum of its gene's
+    probes, passes ``threshold``, and the gene is the mean of the probes that are kept. A gene's only probe is kept.
+
+    References
+    ----------
+    Cheng, Ou Yang and Anastassiou (2013). Biomolecular events in cancer revealed by attractor metagenes.
+    PLoS Computational Biology 9(2), e1002920.
 
     Examples
     --------
@@ -65,7 +86,8 @@ def collapse_probes(
             values = matrix.values[probes[starts[batch, None] + np.arange(size)]]
             collapsed[batch] = values[:, 0] if size == 1 else _mean_of_agreeing(values, method, threshold)
 
-    if not len(varying := np.flatnonzero(np.ptp(collapsed, axis=1) > 0)):
+    varying = np.flatnonzero(np.ptp(collapsed, axis=1) > 0)
+    if not len(varying):
         raise InputError(
             f"No gene is left: each is constant, or has no probe that reaches {threshold:g}. Lower threshold."
         )

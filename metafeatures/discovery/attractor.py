@@ -37,6 +37,11 @@ class Attractor:
     changes : array
         How far ``mi`` moved in each iteration.
     similarity : {"mi", "correlation"}
+
+    See Also
+    --------
+    find_attractor : Find the attractor of one seed.
+    scan_attractors : Find all of them.
     """
 
     mi: Floats
