@@ -4,6 +4,8 @@ import datetime
 import math
 import re
 from collections.abc import Iterable
+from contextlib import suppress
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,12 +15,8 @@ UNDETECTED = frozenset({"undetermined", "undetected", "undet", "undet.", "no ct"
 ZERO_PADDED = re.compile(r"0\d+")
 
 _THOUSANDS = {".": ", '’\u00a0\u202f", ",": ". '’\u00a0\u202f"}  # the marks that may go with each decimal mark
-_NUMBER = {
-    mark: re.compile(
-        rf"[-+−]?(?=[{mark}]?\d)(\d*|[1-9]\d?\d?([{gaps}]\d{{3}})+)([{mark}]\d*)?([eE][-+]?\d+)?|[-+]?(?i:inf)"
-    ).fullmatch
-    for mark, gaps in _THOUSANDS.items()
-}
+_SPELLING = r"[-+−]?(?=[{0}]?\d)(\d*|[1-9]\d?\d?([{1}]\d\d\d)+)([{0}]\d*)?(e[-+]?\d+)?|[-+]?inf(inity)?"
+_NUMBER = {mark: re.compile(_SPELLING.format(mark, gaps), re.IGNORECASE).fullmatch for mark, gaps in _THOUSANDS.items()}
 _TO_PYTHON = {mark: str.maketrans("−" + mark, "-.", gaps) for mark, gaps in _THOUSANDS.items()}
 _STAND_IN = re.compile(r"[<>≤≥].*|\([\d.,]+\)|[\d.,]+ ?[-%*]|#[\w/]+[!?]|##+|n\.?d\.?|b?(lod|loq|lq|dl)|not detected")
 
@@ -35,8 +33,17 @@ def text_of(cell: object) -> str:
     return str(cell).removesuffix(" 00:00:00") if isinstance(cell, datetime.datetime) else str(cell)
 
 
+def texts_of(cells: Iterable[Any]) -> list[str]:
+    """:func:`text_of` for each cell, several times faster where all are plain text."""
+    cells = list(cells)
+    with suppress(TypeError):
+        if "'" not in "".join(cells):
+            return list(map(str.strip, cells))
+    return list(map(text_of, cells))
+
+
 def names_of(cells: Iterable[object]) -> pd.Index:
-    return pd.Index(list(map(text_of, cells)), dtype=object)
+    return pd.Index(texts_of(cells), dtype=object)
 
 
 def known(cell: object) -> str:
@@ -49,8 +56,10 @@ def number_in(cell: object, mark: str | None = ".") -> float:
     """The number in a cell, under this decimal mark, or else NaN."""
     if not isinstance(cell, str):
         return float(cell) if isinstance(cell, int | float) and not isinstance(cell, bool) else math.nan
-    text, mark = cell.strip(), mark or ("." if "," not in cell else None)
-    return float(text.translate(_TO_PYTHON[mark])) if mark and _NUMBER[mark](text) else math.nan
+    if mark is None and "," in cell:
+        return math.nan
+    text, mark = cell.strip(), mark or "."
+    return float(text.translate(_TO_PYTHON[mark])) if _NUMBER[mark](text) else math.nan
 
 
 def marks_of(text: str) -> list[str]:

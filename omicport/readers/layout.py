@@ -189,5 +189,9 @@ def _by_gene_names(table: Table) -> tuple[Direction, str] | None:
     for direction, axis in sides.items():
         if FEATURE_IDS(axis.title):
             return direction, f"by the name {axis.title!r}"
-    genes = [direction for direction, axis in sides.items() if any(map(vocabulary.GENE_LIKE, axis.names.tolist()))]
+    genes = [
+        direction
+        for direction, axis in sides.items()
+        if any(map(vocabulary.GENE_LIKE, axis.names[:_INSPECTED])) or axis.names.isin(["ACTB", "Actb"]).any()
+    ]
     return (genes[0], "by the genes' names") if len(genes) == 1 else None

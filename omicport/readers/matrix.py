@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import Any, get_args
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,11 +13,11 @@ from omicport.readers.formats.single_cell import StoredMatrix, matrix_file
 from omicport.readers.layout import find_direction, with_names
 from omicport.readers.opening import FilePath, opened, require_room
 from omicport.readers.parts import read_table
-from omicport.readers.request import Merge, Request, Scale, matching, option
-from omicport.readers.roles import choose_lines, hint, text_lines
+from omicport.readers.request import Merge, Request, Scale, matching
+from omicport.readers.roles import FEATURE_ENDS, choose_lines, flag, hint, text_lines
 from omicport.readers.study import Study
 from omicport.readers.table import Axis, Direction, Table, texts_at
-from omicport.readers.values import check_names, check_values, merged
+from omicport.readers.values import check_axes, check_values, merged
 from omicport_core.errors import InputError, counted, listed
 from omicport_core.labelled import Flags, Matrix, is_sparse
 from omicport_core.names import match_names
@@ -97,59 +97,49 @@ def read_matrix(
          miR-1  miR-2
     007    1.5   20.0
     """
-    for name, value, choices in (
-        *(("samples_in", samples_in, Direction), ("convention", convention, Direction)),
-        *(("scale", scale, Scale), ("merge_repeats", merge_repeats, Merge)),
-    ):
-        if value not in (None, *get_args(choices)):
-            raise InputError(f"{name} must be one of {listed(get_args(choices))}, not {value!r}.")
     lists = (annotations, exclude, keep, columns, () if features is None else features, some_features, some_samples)
     names = [names_of([each] if isinstance(each, str) else each).unique() for each in lists]
-    request = Request(samples_in, convention, id_column, *names)
+    request = Request(
+        samples_in, convention, id_column, merge_repeats, scale, floor, allow_missing, allow_negative, *names
+    )
     if features is not None and request.features.empty:
         raise InputError("features is empty. Name at least one, or leave it out to read all.")
     with opened(matrix_file(path)) as source, np.errstate(invalid="ignore", over="ignore"):
         part, table = read_table(source, select)
-        whole, is_sample, is_feature, in_columns, reason = _interpreted(table, request)
-        if merge_repeats:
-            is_feature &= np.array([known(name) != "" for name in whole.columns.names])
-        unused = ~is_feature & (features is not None)
-        unused[unused] = _could_be_features(whole, unused, is_feature, request)
-        about_samples = _annotations(whole, is_sample, ~is_feature & ~unused, request.annotations)
-        about_features = _annotations(whole.transposed(), is_feature, ~is_sample, names_of(()))
-        table = _narrowed(whole, is_sample, is_feature, dense=scale not in (None, "linear") or bool(floor))
-        samples, genes = (
-            _without_unit(table.rows.names, request.columns),
-            _as_asked(table.columns.names, request.features),
-        )
-        line, other = ("column", "row") if in_columns else ("row", "column")
-        rename = "Give each its own name" + (
-            "" if in_columns else f", or give {option('id_column')} a column of unique ids"
-        )
-        check_names(samples, "sample", line, f"{rename}.")
-        merge = f"Give each its own name, or add {option('merge_repeats', 'mean')} or {option('merge_repeats', 'sum')}."
-        check_names(genes.unique() if merge_repeats else genes, "feature", other, merge)
-        check_values(table, in_columns, scale, floor, allow_missing, allow_negative)
-    values, first = table.values, ~genes.duplicated()
-    if not first.all():
-        values = merged(values, genes, merge_repeats or "mean")
+        return _study(f"{path}, {part}" if part else str(path), table, request)
+
+
+def _study(origin: str, raw: Table, request: Request) -> Study:
+    whole, is_sample, is_feature, in_columns, reason = _interpreted(raw, request)
+    is_unused = _unused(whole, is_feature, request)
+    about_samples = _annotations(whole, is_sample, ~is_feature & ~is_unused, request.annotations)
+    about_features = _annotations(whole.transposed(), is_feature, ~is_sample, names_of(()))
+
+    table = _narrowed(whole, is_sample, is_feature, request)
+    samples = pd.Index(_without_unit(table.rows.names, request.columns), dtype=str)
+    genes = pd.Index(_as_asked(table.columns.names, request.features), dtype=str)
+    check_axes(samples, genes, in_columns, request)
+    check_values(table, in_columns, request)
+    values, repeats = table.values, 0 if genes.is_unique else genes.duplicated().sum()
+    if repeats:
+        values = merged(values, genes, request.merge_repeats)
+        about_features, genes = about_features[~genes.duplicated()], genes.unique()
+
     title = whole.columns.title if in_columns else whole.rows.title
-    aside = [*whole.columns.names[~is_feature & ~unused], *whole.rows.names[~is_sample]]
+    aside = [*whole.columns.names[~is_feature & ~is_unused], *whole.rows.names[~is_sample]]
     aside = [name for name in aside if name not in ("", title, *request.annotations)]
     facts = (
-        f"{path}{part and f', {part}'}: {counted(len(samples), 'sample')} in {line}s ({reason}) "
-        f"and {counted(first.sum(), 'feature')}",
+        f"{counted(len(samples), 'sample')} in {'columns' if in_columns else 'rows'} ({reason}) "
+        f"and {counted(len(genes), 'feature')}",
         title and f"rows named by {title!r}",
-        scale not in (None, "linear") and f"{scale} values made linear",
-        not first.all() and f"{counted(np.sum(~first), 'repeated name')} merged",
+        request.scale not in (None, "linear") and f"{request.scale} values made linear",
+        repeats and f"{counted(repeats, 'repeated name')} merged",
         aside and f"set aside: {listed(aside)}",
     )
-    samples, genes = pd.Index(samples, dtype=str), pd.Index(genes[first], dtype=str)
-    about_samples, about_features = about_samples.set_axis(samples), about_features[first].set_axis(genes)
-    description = "; ".join(fact for fact in facts if fact) + "."
-    return Study(
-        Matrix(values.T, genes, samples), about_samples, about_features, whole.columns.names[unused], description
-    )
+    description = f"{origin}: {'; '.join(str(fact) for fact in facts if fact)}."
+    about_samples.index, about_features.index = samples, genes
+    unused = whole.columns.names[is_unused]
+    return Study(Matrix(values.T, genes, samples), about_samples, about_features, unused, description)
 
 
 def _interpreted(table: Table, request: Request) -> tuple[Table, Flags, Flags, bool, str]:
@@ -167,18 +157,16 @@ def _interpreted(table: Table, request: Request) -> tuple[Table, Flags, Flags, b
     return table, *choose_lines(table, request, rows, columns, direction == "columns"), direction == "columns", reason
 
 
-def _could_be_features(table: Table, lines: Flags, features: Flags, request: Request) -> Flags:
-    """Of the columns that were not asked for, those that are no annotations."""
-    names = table.columns.names[lines]
-    notes = matching(request.annotations, names) | np.isin(np.flatnonzero(lines), [*table.columns.described])
-    if table.kind != "matrix":
-        notes |= np.isnan(table.values[:20, lines]).all(axis=0) & np.isin(np.flatnonzero(lines), table.texts["column"])
-        notes |= np.array([bool(vocabulary.NO_FEATURE(name)) for name in names], dtype=bool)
-        stems = set(table.columns.names[features].str[:2])
-        notes |= (
-            (len(stems) == 1) & ~names.str[:2].isin(stems) & (len(names) < features.sum())
-        )  # such as "lot" by "hsa-…"
-    return ~notes
+def _unused(table: Table, features: Flags, request: Request) -> Flags:
+    """Flag the columns that are left out only because they were not asked for. The others are annotations."""
+    names, unused = table.columns.names, ~features & (len(request.features) > 0)
+    if unused.any() and not table.samples_in:
+        unused &= ~text_lines(table)[2] & ~matching(request.annotations, names)
+        unused &= ~flag(vocabulary.NO_FEATURE, names, FEATURE_ENDS)
+        stems = tuple({name[:2] for name in names[features]})
+        if len(stems) == 1 and unused.sum() < features.sum():  # such as "lot" beside "hsa-…"
+            unused &= names.str.startswith(stems)
+    return unused & ~np.isin(np.arange(len(names)), [*table.columns.described])
 
 
 def _without_unit(samples: pd.Index, columns: pd.Index) -> pd.Index:
@@ -202,7 +190,9 @@ def _annotations(table: Table, rows: Flags, columns: Flags, asked: pd.Index) -> 
     """Text about the chosen rows: their notes, and the flagged columns. Those ``asked`` for must be there."""
     notes = list(table.rows.notes.items())
     if table.kind != "matrix" or (isinstance(table.values, np.ndarray) and not table.samples_in):
-        notes += [(table.columns.names[column], table.column(column)) for column in np.flatnonzero(columns)]
+        wanted = np.flatnonzero(columns)
+        wanted = wanted[(table.columns.names[wanted] != table.rows.title) | (table.rows.title in asked)]
+        notes += [(table.columns.names[column], table.column(column)) for column in wanted]
     notes = [(name, cells) for name, cells in notes if name and (name != table.rows.title or name in asked)]
     names = [name for name, _ in notes]
     for name, position in zip(asked, match_names(asked, names_of(names)), strict=True):
@@ -220,7 +210,7 @@ def _annotations(table: Table, rows: Flags, columns: Flags, asked: pd.Index) -> 
     return pd.DataFrame(texts, columns=pd.Index(names, dtype=str), dtype=str)
 
 
-def _narrowed(table: Table, rows: Flags, columns: Flags, dense: bool) -> Table:
+def _narrowed(table: Table, rows: Flags, columns: Flags, request: Request) -> Table:
     """The chosen cells. A run of lines is taken as a view, so that a column of ids does not cost a second matrix."""
 
     def part(flags: Flags) -> Any:
@@ -228,17 +218,14 @@ def _narrowed(table: Table, rows: Flags, columns: Flags, dense: bool) -> Table:
         return slice(chosen[0], chosen[-1] + 1) if len(chosen) and np.ptp(chosen) < len(chosen) else chosen
 
     values = table.values
-    values = (
-        values.read(columns)
-        if isinstance(values, StoredMatrix)
-        else values
-        if columns.all()
-        else values[:, part(columns)]
-    )
+    if isinstance(values, StoredMatrix):
+        values = values.read(columns)
+    elif not columns.all():
+        values = values[:, part(columns)]
     values = values if rows.all() else values[part(rows)]
-    if dense or not is_sparse(values):
+    if not is_sparse(values) or request.floor or request.scale not in (None, "linear"):
         require_room(8 * values.shape[0] * values.shape[1] * (is_sparse(values) or values.dtype != np.float64))
         values = np.require(values.toarray() if is_sparse(values) else values, np.float64, ["W", "E"])
-    texts = table.texts[rows[table.texts["row"]] & columns[table.texts["column"]]]
+    texts = table.texts[np.flatnonzero(rows[table.texts["row"]] & columns[table.texts["column"]])]
     texts = texts_at(rows.cumsum()[texts["row"]] - 1, columns.cumsum()[texts["column"]] - 1, texts["text"])
     return Table(values, Axis(table.rows.names[rows]), Axis(table.columns.names[columns]), texts)

@@ -4,27 +4,33 @@ import re
 import shlex
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
 
 import numpy as np
 import pandas as pd
 
 from omicport.readers.table import Direction
-from omicport_core.errors import term
+from omicport_core.errors import InputError, listed, term
 from omicport_core.labelled import Flags
 from omicport_core.names import match_names
 
 Scale = Literal["linear", "log2", "log10", "ct"]
 Merge = Literal["mean", "sum"]
+_CHOICES = {"samples_in": Direction, "convention": Direction, "scale": Scale, "merge_repeats": Merge}
 
 
 @dataclass(frozen=True)
 class Request:
-    """The arguments of ``read_matrix`` that bear on a table's layout."""
+    """The arguments of ``read_matrix``."""
 
     samples_in: Direction | None
     convention: Direction
     id_column: str | None
+    merge_repeats: Merge | None
+    scale: Scale | None
+    floor: float | None
+    allow_missing: bool
+    allow_negative: bool
     annotations: pd.Index
     exclude: pd.Index
     keep: pd.Index
@@ -32,6 +38,11 @@ class Request:
     features: pd.Index
     some_features: pd.Index
     some_samples: pd.Index
+
+    def __post_init__(self) -> None:
+        for name, choices in _CHOICES.items():
+            if getattr(self, name) not in (None, *get_args(choices)):
+                raise InputError(f"{name} must be one of {listed(get_args(choices))}, not {getattr(self, name)!r}.")
 
 
 def option(name: str, value: str | float | Iterable[str] | None = None) -> str:

@@ -20,7 +20,7 @@ from omicport_core.errors import InputError, counted, listed, term
 from omicport_core.labelled import Flags, Floats
 from omicport_core.names import nearest_names
 
-_SAMPLE_ENDS, _FEATURE_ENDS = 300, 30  # what describes a table lies among its first or last lines
+_SAMPLE_ENDS, FEATURE_ENDS = 300, 30  # what describes a table lies among its first or last lines
 _INSPECTED, _MOST_NAMED = 200, 30
 
 
@@ -69,7 +69,7 @@ def choose_lines(
     if len(request.features):
         features = _wanted(table, request, features)
     elif table.samples_in or not (samples.any() and features.any()):
-        features &= ~_flag(lambda name: name.startswith("__"), names, _FEATURE_ENDS)  # HTSeq's tallies
+        features &= ~flag(lambda name: name.startswith("__"), names, FEATURE_ENDS)  # HTSeq's tallies
     else:
         doubts, aside = _odd_features(table, samples, features, in_columns)
         kept = matching(request.keep, names)
@@ -80,6 +80,8 @@ def choose_lines(
         kept = matching(request.keep, sample_names)
         _ask(doubts, samples & ~kept & ~aside, sample_names, "sample")
         samples &= kept | ~aside
+    if request.merge_repeats:
+        features &= ~names.isin(["", "NA"])
     if not (samples.any() and features.any()):
         lacking = "samples" if features.any() else "features"
         raise InputError(f"It has no {lacking} that hold numbers. Check that each cell has nothing but a number.")
@@ -124,14 +126,14 @@ def _odd_features(table: Table, samples: Flags, features: Flags, in_columns: boo
     """Doubts about features, by their reason, and the lines that plainly are none."""
     names = table.columns.names
     values = table.values[spread(np.flatnonzero(samples), _INSPECTED // 4)].T
-    aside = _flag(vocabulary.NO_FEATURE, names, _FEATURE_ENDS) | _summaries(names, values, features)
+    aside = flag(vocabulary.NO_FEATURE, names, FEATURE_ENDS) | _summaries(names, values, features)
     stems = [name[:2].casefold() for name in names[spread(np.flatnonzero(features), _INSPECTED)]]
     [(stem, count)] = Counter(stems).most_common(1)
-    is_unlike = _flag(lambda name: name[:2].casefold() != stem, names, _FEATURE_ENDS)
-    suspect = _flag(vocabulary.MAYBE_NO_FEATURE, names, _FEATURE_ENDS)
+    is_unlike = flag(lambda name: name[:2].casefold() != stem, names, FEATURE_ENDS)
+    suspect = flag(vocabulary.MAYBE_NO_FEATURE, names, FEATURE_ENDS)
     doubts = {
         "named like a fact about the samples": suspect,
-        "named like controls": _flag(vocabulary.CONTROL, names, 100),
+        "named like controls": flag(vocabulary.CONTROL, names, 100),
     }
     if count >= 0.7 * len(stems):  # such as "hsa-…"
         aside |= suspect & is_unlike
@@ -142,7 +144,7 @@ def _odd_features(table: Table, samples: Flags, features: Flags, in_columns: boo
             cells = table.values[samples, column]
             aside[column] = len(set(cells)) <= 0.7 * len(cells) and not (cells % 1).any()
         doubts |= {"whole numbers beside fractions": whole, "left of the ids": leading}
-    for row in np.flatnonzero(~samples)[:_FEATURE_ENDS]:  # such as NanoString's "Code Class"
+    for row in np.flatnonzero(~samples)[:FEATURE_ENDS]:  # such as NanoString's "Code Class"
         if re.search("class|type", table.rows.names[row], re.IGNORECASE):
             texts = table.texts[table.texts["row"] == row]
             marked = texts["column"][[bool(vocabulary.CONTROL_CLASS(text_of(text))) for text in texts["text"]]]
@@ -155,16 +157,16 @@ def _odd_samples(table: Table, samples: Flags, features: Flags, in_columns: bool
     names = table.rows.names
     values = table.values[:, spread(np.flatnonzero(features), _INSPECTED)]
     aside = _summaries(names, values if in_columns else values[:, :0], samples)  # a column may be "total" RNA
-    doubts = {"named like a summary": _flag(vocabulary.SUMMARY, names, _FEATURE_ENDS)}
+    doubts = {"named like a summary": flag(vocabulary.SUMMARY, names, FEATURE_ENDS)}
     if not in_columns:
         return doubts, aside
-    aside |= _flag(vocabulary.NO_SAMPLE, names, _SAMPLE_ENDS * 100)
-    suspect = _flag(vocabulary.MAYBE_NO_SAMPLE, names, _FEATURE_ENDS)
+    aside |= flag(vocabulary.NO_SAMPLE, names, _SAMPLE_ENDS * 100)
+    suspect = flag(vocabulary.MAYBE_NO_SAMPLE, names, FEATURE_ENDS)
     for position in np.flatnonzero(suspect):  # "start" follows "chr", and limma's "B" follows its p-value
         suspect[position] = (
             position > 0 and (aside | suspect)[position - 1] and names[position - 1] != table.columns.title
         )
-    lines = np.flatnonzero(samples & ~aside & _flag(bool, names, _SAMPLE_ENDS))
+    lines = np.flatnonzero(samples & ~aside & flag(bool, names, _SAMPLE_ENDS))
     if len(lines):
         _refuse_units(names[lines], values[lines])
         alike = np.full(len(names), np.nan)
@@ -217,7 +219,7 @@ def _ask(doubts: dict[str, Flags], undecided: Flags, names: pd.Index, noun: str)
         )
 
 
-def _flag(test: Callable[[str], Any], names: pd.Index, ends: int) -> Flags:
+def flag(test: Callable[[str], Any], names: pd.Index, ends: int) -> Flags:
     """Flag the names that pass a test, among the first and the last ``ends``."""
     flags = np.zeros(len(names), dtype=bool)
     flags[:ends], flags[-ends:] = ([bool(test(name)) for name in end] for end in (names[:ends], names[-ends:]))

@@ -7,7 +7,7 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from omicport.readers.cells import names_of, number_in, text_of
+from omicport.readers.cells import names_of, number_in, text_of, texts_of
 from omicport_core.labelled import is_labelled, unwrapped
 
 Direction = Literal["rows", "columns"]
@@ -36,16 +36,15 @@ class Table:
     kind: Literal["matrix", "frame", "sheet"] = "matrix"  # only a sheet's header had to be found
 
     def transposed(self) -> "Table":
-        texts = self.texts.copy()
-        texts["row"], texts["column"] = self.texts["column"], self.texts["row"]
+        texts = texts_at(self.texts["column"], self.texts["row"], self.texts["text"])
         return replace(self, values=getattr(self.values, "T", None), rows=self.columns, columns=self.rows, texts=texts)
 
     def column(self, position: Any, most: int | None = None) -> list[str]:
         """The cells of a column as text, or the first ``most`` of them."""
         cells = self.values[:most, position].astype(object)
-        texts = self.texts[(self.texts["column"] == position) & (self.texts["row"] < len(cells))]
-        cells[texts["row"]] = texts["text"]
-        return list(map(text_of, cells))
+        chosen = (self.texts["column"] == position) & (self.texts["row"] < len(cells))
+        cells[self.texts["row"][chosen]] = self.texts["text"][chosen]
+        return texts_of(cells.tolist())
 
     def frame(self) -> pd.DataFrame:
         """Every cell as text, with any row names as a first column that has no heading."""
@@ -58,7 +57,7 @@ class Table:
 
 
 def texts_at(rows: Any, columns: Any, cells: Any) -> np.ndarray:
-    texts = np.empty(len(cells), TEXT)
+    texts = np.zeros(len(cells), TEXT)
     texts["row"], texts["column"], texts["text"] = rows, columns, cells
     return texts
 

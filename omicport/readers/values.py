@@ -7,13 +7,21 @@ import pandas as pd
 
 from omicport.readers import vocabulary
 from omicport.readers.cells import MISSING, UNDETECTED, marks_of, names_of
-from omicport.readers.request import Merge, Scale, option
+from omicport.readers.request import Merge, Request, option
 from omicport.readers.table import Table
 from omicport_core.errors import InputError, counted, listed, term
 from omicport_core.labelled import Flags, is_sparse
 
 _LARGEST = {"log2": 64, "log10": 20, "ct": 100}  # far above what any assay gives
 _LEAST_RAW_MEDIAN = 18  # cycles; ΔCt values lie lower, and may rightly be 0
+
+
+def check_axes(samples: pd.Index, features: pd.Index, in_columns: bool, request: Request) -> None:
+    line, other = ("column", "row") if in_columns else ("row", "column")
+    other_ids = "" if in_columns else f", or give {option('id_column')} a column of unique ids"
+    check_names(samples, "sample", line, f"Give each its own name{other_ids}.")
+    merge = f"Give each its own name, or add {option('merge_repeats', 'mean')} or {option('merge_repeats', 'sum')}."
+    check_names(features.unique() if request.merge_repeats else features, "feature", other, merge)
 
 
 def check_names(names: pd.Index, noun: str, line: str, advice: str) -> None:
@@ -33,7 +41,7 @@ def check_names(names: pd.Index, noun: str, line: str, advice: str) -> None:
         raise InputError(f"It has duplicate {noun} names, each in more than one {line}: {listed(repeated)}. {advice}")
 
 
-def merged(values: Any, names: pd.Index, how: Merge) -> Any:
+def merged(values: Any, names: pd.Index, how: Merge | None) -> Any:
     """One column for each distinct name, in the order of their first appearance."""
     codes, _ = names.factorize()
     if not is_sparse(values):
@@ -45,11 +53,10 @@ def merged(values: Any, names: pd.Index, how: Merge) -> Any:
     return values @ sparse.csr_array((weights, (np.arange(len(codes)), codes)))
 
 
-def check_values(
-    table: Table, in_columns: bool, scale: Scale | None, floor: float | None, allow_missing: bool, allow_negative: bool
-) -> None:
+def check_values(table: Table, in_columns: bool, request: Request) -> None:
     """Make the values of a table, which has only its samples and features left, linear in place."""
     values = table.values.data if is_sparse(table.values) else table.values
+    scale, floor = request.scale, request.floor
     exclude, rescale = option("exclude"), option("scale", "log2")
 
     def refuse(faulty: Flags, fault: str, advice: str) -> None:
@@ -89,10 +96,14 @@ def check_values(
             "infinite",
             "Correct them." + (rescale and f" If they are logarithms of 0, add {rescale}."),
         )
-        advice = f"Estimate them with {term('knnimpute')}" if allow_negative else "Fill them in"
+        advice = f"Estimate them with {term('knnimpute')}" if request.allow_negative else "Fill them in"
         advice = "Write 'Undetermined' where nothing was detected" if scale == "ct" else advice
-        refuse(np.isnan(values) & (not allow_missing), "missing", f"{advice}, or leave out their lines with {exclude}.")
-    if not allow_negative:
+        refuse(
+            np.isnan(values) & (not request.allow_missing),
+            "missing",
+            f"{advice}, or leave out their lines with {exclude}.",
+        )
+    if not request.allow_negative:
         advice = f"If they are logarithms, add {rescale} or {option('scale', 'log10')}."
         advice += f" If they are intensities below the background, raise them with {option('floor', 0)}."
         refuse(values < 0, "negative", advice)

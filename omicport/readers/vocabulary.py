@@ -60,7 +60,7 @@ EXCEL_DAYS = range(36_526, 51_136)  # the years 2000 to 2039
 
 def dates_among(genes: list[str]) -> list[str]:
     """Excel turns MARCH1 and SEPT2 into dates, which it shows as such or as counts of days."""
-    dates = list(filter(_DATE, genes))
+    dates = [gene for gene in genes if (gene < "A" or "-" in gene) and _DATE(gene)]  # spares most names
     numbers = list(filter(str.isdecimal, genes))
     if 2 * len(numbers) < len(genes) and all(len(name) == 5 and int(name) in EXCEL_DAYS for name in numbers):
         dates += numbers

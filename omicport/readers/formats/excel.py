@@ -18,7 +18,7 @@ def read_workbook(source: Source) -> dict[str, Table]:
     tables = {}
     for name, rows in load_sheets(source).items():
         columns, above = find_header(rows[:50])
-        grid = Grid(columns, rows[above:50], separator=None)
+        grid = Grid(columns, rows[above:200], separator=None)
         grid.add_rows(enumerate(rows[above:]))
         tables[name] = grid.table()
     return tables

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from statistics import mode
 
-from omicport.readers.cells import marks_of, names_of, text_of
+from omicport.readers.cells import marks_of, names_of, text_of, texts_of
 from omicport.readers.table import Axis
 from omicport.readers.vocabulary import ANY_IDS, FEATURE_IDS, ROW_NUMBERS
 from omicport_core.errors import InputError
@@ -20,7 +20,7 @@ def is_filler(cells: list) -> bool:
 
 def find_header(head: Iterable[list]) -> tuple[Axis, int]:
     """The columns of a table, and how many of its first rows, which hold no filler, lie above the data."""
-    rows = [list(map(text_of, cells)) for cells in head]
+    rows = list(map(texts_of, head))
     if not rows:
         raise InputError("It is empty, but for blank lines or comments. Save or download it again.")
     width = mode(map(len, reversed(rows)))

@@ -5,19 +5,19 @@ import io
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import chain, islice
+from itertools import chain, islice, tee
 from typing import Any
 
 import numpy as np
 
-from omicport.readers.cells import ZERO_PADDED, is_word, marks_of, number_in, text_of
+from omicport.readers.cells import ZERO_PADDED, is_word, marks_of, number_in, texts_of
 from omicport.readers.formats.header import find_header, heads_ids, is_filler
 from omicport.readers.opening import Source
 from omicport.readers.table import Axis, Table, texts_at
 from omicport_core.errors import InputError, counted
 
 MOST_LINES, LONGEST_LINE = 2_000_000, 50_000_000
-_BLOCK_BYTES, _BLOCK_CELLS, _HEAD_ROWS, _HEAD_CELLS = 2**20, 2**16, 200, 5000
+_BLOCK_BYTES, _BLOCK_CELLS, _HEAD_ROWS, _HEAD_CELLS, _ENDS = 2**20, 2**16, 200, 5000, 30
 _THREE_DECIMALS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 _ESCAPED_QUOTE = re.compile(r'\\"(?![\t,;]|$|"[^\t,; ]| ["\d])')  # not where it ends a cell, or is doubled already
 
@@ -97,13 +97,16 @@ def _encoding(start: bytes) -> str:
 def read_delimited(lines: Lines, separator: str, as_text: bool = False) -> Table:
     """Read the remaining lines as a header and rows."""
     head: list[tuple[int, list[str]]] = []
+    start = lines.taken
+    lines.rest, again = tee(lines.rest)
     for line in iter(lambda: lines.take(1), []):
         head += lines.rows(line, separator)
         if len(head) >= _HEAD_ROWS or (len(head) > 5 and len(head) * len(head[-1][1]) > _HEAD_CELLS):
             break
     columns, above = find_header(cells for _, cells in head)
+    lines.taken = head[above - 1][0]  # go back to the line below the header
+    lines.rest = islice(again, lines.taken - start, None)
     grid = Grid(columns, [cells for _, cells in head[above:]], separator, as_text)
-    grid.add_rows(head[above:])
     for block in iter(lambda: lines.take(_BLOCK_CELLS // len(columns.names) + 1), []):
         if as_text or not grid.add_lines(block):
             grid.add_rows(lines.rows(block, separator))
@@ -117,24 +120,26 @@ class Grid:
     def __init__(self, columns: Axis, head: list[list], separator: str | None, as_text: bool = False) -> None:
         self.columns, self.separator, self.as_text, self.width = columns, separator, as_text, len(columns.names)
         self.values, self.texts, self.height = bytearray(), [texts_at([], [], [])], 0
-        self.mark: str | None = None
-        self.written = np.full(self.width, as_text)  # the columns whose spelling is kept
-        for position, cells in enumerate(islice(zip(*head[-20:], strict=False), self.width)):
-            last = str(cells[-1]).strip()
-            if not last.replace(".", "", 1).isdigit() or "." not in last:
-                texts = [cell.strip() for cell in cells if isinstance(cell, str) and not cell.isdigit()]
-                padded = any(ZERO_PADDED.fullmatch(str(cell)) for cell in cells)
-                self.written[position] |= padded or any(map(is_word, texts[-3:])) or heads_ids(columns.names[position])
+        self.mark = _shown_mark(chain.from_iterable(cells[1:] for cells in head))
+        self.written = np.full(self.width, as_text)  # the columns of ids and words, whose spelling is kept
         self.written[0] = True
+        for position in {*range(self.width)[:_ENDS], *range(self.width)[-_ENDS:]}:
+            cells = texts_of(cells[position] for cells in head if position < len(cells))
+            is_ids = heads_ids(columns.names[position]) or any(map(ZERO_PADDED.fullmatch, cells))
+            self.written[position] |= is_ids or any(map(is_word, cells[-3:]))
+        for position, cell in enumerate(texts_of(head[-1][: self.width] if head else ())):
+            if cell[:1].isalpha() and is_word(cell):
+                self.written[position] = True
 
     def add_rows(self, rows: Iterable[tuple[int, list]]) -> None:
         cells = np.array([self._fitted(line, row) for line, row in rows], dtype=object).reshape(-1, self.width)
         values = np.full(cells.shape, np.nan)
         if not self.as_text:
-            self.mark = self.mark or _find_mark(cells[:, 1:], self.separator)
+            self.mark = self.mark or _shown_mark(cells[:, 1:].flat) or _likely_mark(cells[:, 1:], self.separator)
             values.flat[:] = [number_in(cell, self.mark) for cell in cells.flat]
         kept = (np.isnan(values) | self.written) & (cells != "")
-        self._add(values, np.nonzero(kept)[0], np.nonzero(kept)[1], list(map(text_of, cells[kept])))
+        kept_rows, kept_columns = np.nonzero(kept)
+        self._add(values, kept_rows, kept_columns, texts_of(cells[kept]))
 
     def add_lines(self, lines: list[str]) -> bool:
         """Add lines whose numbers are all plain or missing, and say whether they were."""
@@ -155,7 +160,7 @@ class Grid:
         return Table(values, Axis(), self.columns, np.concatenate(self.texts), kind="sheet")
 
     def _load(self, lines: list[str], **options: Any) -> np.ndarray:
-        if lines[-1].count('"') % 2 or not lines[0] or any('\\"' in line for line in lines if '"' in line):
+        if lines[-1].count('"') % 2 or not lines[0] or '\\"' in "".join(lines):
             raise ValueError("quotation marks that NumPy does not follow")
         return np.loadtxt(lines, delimiter=self.separator, quotechar='"', comments=None, ndmin=2, **options)
 
@@ -171,9 +176,10 @@ class Grid:
         return text.split("\n")[:-1]
 
     def _add_loaded(self, lines: list[str], values: np.ndarray, written: np.ndarray, cells: Any) -> bool:
-        if values.shape != (len(lines), self.width) or any(line[0] in f"#{self.separator}" for line in lines):
+        starts = {line[:1] for line in lines}
+        if values.shape != (len(lines), self.width) or starts & {"#", self.separator}:
             return False  # blank rows, comments or ragged rows
-        numbers = [np.nan if cell[:1].isalpha() else number_in(cell, self.mark) for cell in cells]
+        numbers = [np.nan if "A" <= cell < "{" else number_in(cell, self.mark) for cell in cells]  # spares words
         values[:, written] = np.reshape(numbers, (len(lines), -1))
         self._add(values, np.arange(len(lines)).repeat(len(written)), np.tile(written, len(lines)), cells)
         return True
@@ -184,33 +190,30 @@ class Grid:
         self.height += len(values)
 
     def _fitted(self, line: int, cells: list) -> list:
-        lacking = any(self.columns.names[len(cells) :]) and not self.as_text if len(cells) < self.width else False
-        if lacking or any(map(str.strip, cells[self.width :])):
-            raise InputError(
-                f"Line {line:,} (row {cells[0][:60]!r}) has {counted(len(cells), 'cell')} where the header has "
-                f"{self.width:,}. "
-                + (
-                    f"It ends at column {self.columns.names[len(cells) - 1]!r}. If the file was cut off "
-                    "there, get it again; else fill the row in."
-                    if lacking
-                    else "Quote any cell that holds a separator."
-                )
-            )
-        return cells[: self.width] + [""] * (self.width - len(cells))
+        if any(map(str.strip, cells[self.width :])):
+            advice = "Put quotation marks around a cell that holds a separator."
+        elif len(cells) < self.width and any(self.columns.names[len(cells) :]) and not self.as_text:
+            advice = f"Fill in the cells after column {self.columns.names[len(cells) - 1]!r}, unless it was cut off."
+        else:
+            return cells[: self.width] + [""] * (self.width - len(cells))
+        place = f"Line {line:,} (row {cells[0][:60]!r})"
+        raise InputError(f"{place} has {counted(len(cells), 'cell')} where the header has {self.width:,}. {advice}")
 
 
-def _find_mark(cells: np.ndarray, separator: str | None) -> str | None:
-    """The decimal mark that cells show, if any. "1,5" and "0.125" tell; "5" does not, and "1.234" may not."""
-    marked = [cell.strip() for cell in cells.flat if isinstance(cell, str) and ("." in cell or "," in cell)]
+def _shown_mark(cells: Iterable[object]) -> str | None:
+    """The decimal mark that the first telling cells show. "1,5" and "0.125" tell; "5" and "1.234" do not."""
+    marked = (cell.strip() for cell in cells if isinstance(cell, str) and ("." in cell or "," in cell))
     votes = list(islice((marks[0] for marks in map(marks_of, marked) if len(marks) == 1), 25))
-    if votes:
-        return max(".,", key=votes.count)
-    unclear = next(filter(_THREE_DECIMALS.fullmatch, marked), None)
-    if unclear is None or (unclear[-4] == "," and separator != ";"):
+    return max(".,", key=votes.count) if votes else None
+
+
+def _likely_mark(cells: np.ndarray, separator: str | None) -> str | None:
+    """The mark in cells such as "1.234", unless a "567" among them suggests that it stands between thousands."""
+    unclear = next(filter(_THREE_DECIMALS.fullmatch, texts_of(cells.flat)), None) if separator else None
+    if unclear is None or ("," in unclear and separator != ";"):
         return None
-    for column in [cells.ravel()] if separator == ";" else cells.T if separator not in (",", None) else []:
-        if any(map(_THREE_DECIMALS.fullmatch, column)) and any(map(re.compile(r"\d{2,3}").fullmatch, column)):
-            raise InputError(
-                f"The mark in {unclear!r} could be a decimal mark or a thousands mark. Save it without those."
-            )
+    for column in [cells.ravel()] if separator == ";" else cells.T:
+        mixed = any(map(_THREE_DECIMALS.fullmatch, column)) and any(map(re.compile(r"\d{2,3}").fullmatch, column))
+        if mixed and separator != ",":
+            raise InputError(f"The mark in {unclear!r} could be a decimal mark or a thousands mark. Remove the latter.")
     return unclear[-4]
