@@ -98,7 +98,11 @@ def _counts_rows(name: str, cells: list[str]) -> bool:
 def _refuse_possible_ids(name: str, cells: list[str], header: pd.Index, request: Request) -> None:
     """Ask about a first column of distinct whole numbers, unless it is named as the other columns are."""
     known = [*request.annotations, *request.keep, *request.features, *request.some_features, *request.some_samples]
-    if not all(map(str.isdigit, cells)) or 2 * len(set(cells)) <= len(cells) or NO_FEATURE(name):
+    if (
+        not all(cell.removesuffix(".0").isdigit() for cell in cells)
+        or 2 * len(set(cells)) <= len(cells)
+        or NO_FEATURE(name)
+    ):
         return
     stem = name.rstrip("0123456789")[:3]
     if 2 * header.str.startswith(stem).sum() <= len(header) and not matching(known, header)[header == name].any():
@@ -168,7 +172,7 @@ def find_direction(table: Table, request: Request, rows: Flags, columns: Flags) 
     best = max(alike, key=alike.__getitem__)
     margin = alike[best] - alike[_OTHER[best]]
     is_clear = alike[best] >= 0.5 and margin >= 0.25
-    presumed, reason = _by_gene_names(table) or (request.convention, "")
+    presumed, reason = _by_headings(table) or (request.convention, "")
     if is_clear and not reason:
         return best, "by their resemblance"
     if (
@@ -183,12 +187,15 @@ def find_direction(table: Table, request: Request, rows: Flags, columns: Flags) 
     return presumed, reason or f"by convention; {option('samples_in')} changes that"
 
 
-def _by_gene_names(table: Table) -> tuple[Direction, str] | None:
+def _by_headings(table: Table) -> tuple[Direction, str] | None:
     """A heading of "sample" tells nothing: it stands above the gene names in many published tables."""
     sides: dict[Direction, Axis] = {"columns": table.rows, "rows": table.columns}
     for direction, axis in sides.items():
         if FEATURE_IDS(axis.title):
             return direction, f"by the name {axis.title!r}"
+    headings = table.columns.names[:_INSPECTED]
+    if 2 * len(list(filter(vocabulary.UNIT.search, headings))) > len(headings):
+        return "columns", "by the units in their names"
     genes = [
         direction
         for direction, axis in sides.items()

@@ -183,26 +183,24 @@ def _odd_samples(table: Table, samples: Flags, features: Flags, in_columns: bool
 
 def _refuse_units(names: pd.Index, values: Floats) -> None:
     """Ask which columns to read where their names give several units, or one is another in a different unit."""
-    units = [" ".join(match[0] for match in vocabulary.UNIT.finditer(name)).casefold() for name in names]
-    examples = {unit: name for unit, name in zip(units[::-1], names[::-1], strict=True) if unit}
-    shapes = _shapes(names).to_numpy()
-    if len(examples) < 2 and values.shape[1] >= 10 and len(set(shapes)) > 1:
+    units = pd.Index([" ".join(vocabulary.UNIT.findall(name)).casefold() for name in names])
+    shapes = _shapes(names)
+    examples = names[(units != "") & ~units.duplicated()]
+    if len(examples) < 2 and values.shape[1] >= 10 and shapes.nunique() > 1:
         in_step = correlations(values, by_rank=values.shape[1] >= 100) > 0.99999
-        pairs = np.argwhere(in_step & (shapes[:, None] != shapes))
-        examples = {str(line): names[line] for line in pairs[0]} if len(pairs) else {}
-    if len(examples) > 1:
-        shown = names[names.isin(examples.values())].unique()
-        families = [unit or shape for unit, shape in zip(units, shapes, strict=True)]
-        [(family, size)] = Counter(families).most_common(1)
-        name = names[families.index(family)]
-        found = list(vocabulary.UNIT.finditer(name))
-        pattern = name if size == 1 else family
-        if found and size > 1:
-            pattern = name[: found[-1].end()] + "*" if found[0].start() == 0 else "*" + name[found[0].start() :]
-        raise InputError(
-            f"Its columns seem to give the same samples in several units or measures: {listed(shown, 8)}. Pick those "
-            f"to read by name or pattern, as in {option('columns', [pattern])}."
-        )
+        examples = names[np.argwhere(in_step & (shapes.to_numpy()[:, None] != shapes.to_numpy()))[:1].ravel()]
+    if len(examples) < 2:
+        return
+    families = units.where(units != "", shapes)
+    members = names[families == Counter(families).most_common(1)[0][0]]
+    pattern = members[0] if len(members) == 1 else _shapes(members)[0]
+    for unit in vocabulary.UNIT.finditer(members[0] if len(members) > 1 else ""):
+        start, end = members[0][: unit.end()], members[0][unit.start() :]
+        pattern = f"{start}*" if members.str.startswith(start).all() else f"*{end}"
+    raise InputError(
+        f"Its columns seem to give the same samples in several units or measures: {listed(examples, 8)}. Pick those "
+        f"to read by name or pattern, as in {option('columns', [pattern])}."
+    )
 
 
 def _ask(doubts: dict[str, Flags], undecided: Flags, names: pd.Index, noun: str) -> None:

@@ -48,8 +48,9 @@ SPREAD = named(
 CONTROL = named(r"(pos|neg)[_.-][a-h]\b.*|neg (prb|probe|control).*")
 CONTROL_CLASS = named("positive|negative|ligation|spike in")
 UNIT = re.compile(
-    r"(?<![a-z])(reads.per.million|(num)?reads?|(raw)?counts?|[fr]pkm|[tcr]pm|norm(ali[sz]ed)?|unstranded|stranded.(first|second)|uq|(avg.)?signal"
-    r"|conf.(lo|hi)|(bead.)?stde(rr|v)|n?beads|detection|coverage|scaled.estimate)(?![a-z])",
+    r"(?<![a-z])(reads.per.million|reads?|numreads|counts?|rawcounts?|[fr]pkm|[tcr]pm|norm|normali[sz]ed|uq|unstranded"
+    r"|stranded.first|stranded.second|avg.signal|signal|conf.lo|conf.hi|stderr|stdev|nbeads|detection|coverage"
+    r"|scaled.estimate)(?![a-z])",
     re.IGNORECASE,
 )
 

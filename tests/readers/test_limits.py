@@ -3,6 +3,8 @@
 import gzip
 import io
 import struct
+import subprocess
+import sys
 import zlib
 from contextlib import suppress
 from pathlib import Path
@@ -156,3 +158,10 @@ def test_damaged_text_gives_a_sound_study_or_a_clear_error(tmp_path_factory, tex
         assert not np.isinf(study.by_sample.to_numpy()).any()
         assert all(names.is_unique and "" not in names for names in study.by_sample.axes)
         assert set(options.get("annotations", [])) <= set(study.annotations)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs a cap on memory")
+def test_damaged_files_of_each_format_end_well_under_caps(tmp_path):
+    script = Path(__file__).with_name("fuzzing.py")
+    run = subprocess.run([sys.executable, script, tmp_path, "25"], capture_output=True, text=True)
+    assert run.returncode == 0, run.stdout + run.stderr

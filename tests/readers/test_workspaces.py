@@ -1,5 +1,6 @@
 """Files saved by R and Octave. The scripts that wrote them lie beside them."""
 
+import gzip
 import subprocess
 import sys
 from pathlib import Path
@@ -11,6 +12,7 @@ from pandas.testing import assert_frame_equal
 from scipy.io import savemat
 
 from omicport import read_matrix
+from omicport.readers import read_gene_lists, read_genome
 from omicport.readers.formats.matlab import load_mat
 from omicport.readers.formats.r import load_r
 from omicport_core.errors import InputError
@@ -164,3 +166,27 @@ def test_a_structs_matrix_goes_with_its_own_fields(tmp_path):
 def test_names_in_nested_arrays(tmp_path, genes):
     savemat(path := tmp_path / "nested.mat", {"X": np.ones((3, 2)), "genes": genes})
     assert read_matrix(path).by_sample.columns.tolist() == ["G1", "G2"]
+
+
+def test_names_that_r_stored_as_numbers_are_spelled_as_r_spells_them():
+    assert b"deferred_string" in gzip.decompress((SAMPLES / "deferred.rds").read_bytes())
+    values = read_matrix(SAMPLES / "deferred.rds", samples_in="rows").by_sample
+    assert [*values.index, *values.columns] == (SAMPLES / "deferred.txt").read_text().split()
+
+
+@pytest.mark.parametrize(("name", "label"), [("beside.rds", "y"), ("dge_list.rds", "group")])
+def test_labels_beside_a_matrix_follow_their_names(name, label):
+    study = read_matrix(SAMPLES / name, annotations=[label])
+    assert study.annotations[label].to_dict() == {"a": "well", "b": "well", "c": "ill"}
+    assert study.by_feature.loc["g1"].tolist() == [5, 2, 0]
+
+
+def test_a_sparse_r_matrix_stays_sparse():
+    study = read_matrix(SAMPLES / "sparse.rds")
+    assert study.matrix.is_sparse
+    assert study.by_feature.loc["g3"].to_dict() == {"a": 9, "b": 7, "c": 3}
+
+
+def test_signatures_and_positions_from_r():
+    assert read_gene_lists(SAMPLES / "signatures.rds") == {"mitotic": ["CDK1", "TOP2A"], "immune": ["CD53", "PTPRC"]}
+    assert read_genome(SAMPLES / "positions.rds")["start"].to_dict() == {"MYC": 100_000, "PVT1": 200_000}

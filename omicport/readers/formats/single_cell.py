@@ -1,5 +1,6 @@
 """h5ad, and 10x Genomics' folders and HDF5 files. A sparse matrix stays sparse."""
 
+import io
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -112,7 +113,8 @@ def read_matrix_market(source: Source) -> dict[str, Table]:
     with reading(source.path, "Matrix Market"):
         sizes = re.search(rb"(?m)^ *\d+ +\d+ +(\d+)", source.start)
         require_room(40 * int(sizes[1]) if sizes else 8 * len(genes) * len(barcodes))
-        matrix = _checked(scipy.io.mmread(source.stream), (len(genes), len(barcodes)))
+        # SciPy ends the process if it fails on a real file.
+        matrix = _checked(scipy.io.mmread(io.BytesIO(source.read(copies=3))), (len(genes), len(barcodes)))
         matrix = matrix.tocsr() if hasattr(matrix, "tocsr") else matrix
         return {"": _ten_x(matrix, list(zip(*genes, strict=True)), [cells[0] for cells in barcodes])}
 
