@@ -50,9 +50,6 @@ def write_text(content: pd.DataFrame, path: Path, separator: str = ",", before: 
 def tables(usual: pd.DataFrame, small: pd.DataFrame, file: Path) -> Iterator[Case]:
     holes = np.random.default_rng(0).random(small.shape) < 0.2
     contents = {
-        "CSV, features in rows": usual.round(4),
-        "CSV, samples in rows": usual.T.round(4),
-        "CSV, 17 digits": small,
         "CSV, counts": small.astype(int),
         "CSV, a fifth missing": small.round(4).astype(object).mask(holes, "NA"),
         "CSV, few samples": study(12 * len(small), 6).round(4),
@@ -60,11 +57,13 @@ def tables(usual: pd.DataFrame, small: pd.DataFrame, file: Path) -> Iterator[Cas
     }
     for form, content in contents.items():
         yield form, content, write_text(content, file), "pandas.read_csv", read_csv
-    loadtxt = partial(np.loadtxt, delimiter=",", skiprows=1, usecols=range(1, small.shape[1] + 1))
-    for form, content in {"CSV, 4 decimals": small.round(4), "CSV, 17 digits": small}.items():
+    plain = {"CSV, tall": usual.round(4), "CSV, wide": usual.T.round(4), "CSV, 17 digits": small}
+    for form, content in plain.items():
+        loadtxt = partial(np.loadtxt, delimiter=",", skiprows=1, usecols=range(1, content.shape[1] + 1))
         yield form, content, write_text(content, file), "numpy.loadtxt", loadtxt
     small = small.round(4)
-    with write_text(small, file).open("rb") as plain, gzip.open(packed := file.with_suffix(".gz"), "wb", 1) as output:
+    packed = file.with_suffix(".gz")
+    with write_text(small, file).open("rb") as plain, gzip.open(packed, "wb", 1) as output:
         shutil.copyfileobj(plain, output)
     yield "CSV, gzipped", small, packed, "pandas.read_csv", read_csv
     file.write_text(write_text(small, file, ";").read_text().replace(".", ","))
@@ -85,20 +84,30 @@ def binaries(usual: pd.DataFrame, small: pd.DataFrame, file: Path) -> Iterator[C
         import matio
 
     sheet = small.iloc[:, :30].round(4)
-    sheet.to_excel(path := file.with_suffix(".xlsx"))
+    path = file.with_suffix(".xlsx")
+    sheet.to_excel(path)
     yield "xlsx", sheet, path, "pandas.read_excel", partial(pd.read_excel, index_col=0, engine="calamine")
     for form, content in {"Parquet, features in rows": usual, "Parquet, samples in rows": small.T}.items():
         content.to_parquet(file)
         yield form, content, file, "pandas.read_parquet", pd.read_parquet
-    rdata.write_rds(path := file.with_suffix(".rds"), small)
+    path = file.with_suffix(".rds")
+    rdata.write_rds(path, small)
     yield "rds", small, path, "rdata.read_rds", rdata.read_rds
     variables = {"X": small.to_numpy(), "genes": small.index.to_numpy()[:, None]}
-    scipy.io.savemat(path := file.with_suffix(".mat"), variables, do_compression=True)
+    path = file.with_suffix(".mat")
+    scipy.io.savemat(path, variables, do_compression=True)
     yield "mat v7", small, path, "matio.load_from_mat", matio.load_from_mat
     matio.save_to_mat(path, {"X": small.to_numpy()}, version="v7.3")
     yield "mat v7.3", small, path, "matio.load_from_mat", matio.load_from_mat
     cells = anndata.AnnData(usual.T)
     for form, values in {"h5ad": cells.X, "h5ad, sparse": scipy.sparse.csr_matrix(cells.X * (cells.X > 2000))}.items():
         cells.X = values
-        cells.write_h5ad(path := file.with_suffix(".h5ad"))
-        yield form, usual.T, path, "read_h5ad().to_df()", lambda path: anndata.read_h5ad(path).to_df()
+        path = file.with_suffix(".h5ad")
+        cells.write_h5ad(path)
+        yield form, usual.T, path, "anndata.read_h5ad", anndata.read_h5ad
+    counts = scipy.sparse.coo_array(cells.X.T.astype(int))
+    path = file.with_name("matrix.mtx")
+    scipy.io.mmwrite(path, counts)
+    file.with_name("features.tsv").write_text("\n".join(usual.index))
+    file.with_name("barcodes.tsv").write_text("\n".join(usual.columns))
+    yield "10x folder", usual, path, "scipy.io.mmread().tocsr()", lambda path: scipy.io.mmread(path).tocsr()

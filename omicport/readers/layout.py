@@ -23,6 +23,12 @@ def with_names(table: Table, request: Request) -> Table:
     """The table with the ids of its rows and columns, where it has any."""
     if 0 in table.values.shape:
         raise InputError("It has no rows below its header. A table needs a header and rows of numbers.")
+    height, width = table.values.shape
+    if len(table.rows.names) not in (0, height) or len(table.columns.names) not in (
+        0 if table.kind == "matrix" else width,
+        width,
+    ):
+        raise InputError("Its names do not fit its values. Save or download it again.")
     if table.kind == "sheet":
         _refuse_other_tables(table.columns.names, request)
     rows, columns = (_named_by_note(axis, request) for axis in (table.rows, table.columns))

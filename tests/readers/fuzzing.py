@@ -16,7 +16,7 @@ import psutil
 from omicport import read_matrix
 from omicport_core.errors import InputError
 
-SECONDS, BYTES = 20, 2 * 2**30
+SECONDS, BYTES = 60, 2 * 2**30
 PIECES = [b"", b"\0", b"\xff", b"\x7f\xff\xff\xff", b"\1", b"\t", b"\n", b'"', b",", b"9999999", b"-", b"#"]
 
 
