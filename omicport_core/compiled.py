@@ -38,6 +38,15 @@ def brief_kernel(function: Kernel) -> Kernel:
     return kernel(function, nogil=False)
 
 
+def unmanaged(function: Kernel) -> Kernel:
+    """A step of a kernel that makes no arrays, compiled without reference counts.
+
+    numba counts a reference, atomically, whenever an array is passed on, and threads that share the array then wait
+    for each other.
+    """
+    return cast(Kernel, numba.njit(_nrt=False, error_model="numpy")(function))
+
+
 def inlined(function: Function) -> Function:
     """A step of a kernel, compiled into its caller."""
     return cast(Function, numba.njit(inline="always", error_model="numpy")(function))

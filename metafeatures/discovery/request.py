@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from metafeatures.discovery.rule import Settings
+from metafeatures.discovery.rule import DEFAULT_SETTINGS, Settings
 from metafeatures.engine.outcomes import Outcome
 from omicport_core.labelled import Flags, Floats, Integers, Sparse
 
@@ -24,6 +24,11 @@ class ScanRequest:
     @property
     def tried(self) -> Flags:
         return self.chosen & self.varying
+
+    @property
+    def runs_to_the_end(self) -> bool:
+        """Whether the stopping rule is at least as patient as the complete scan's default."""
+        return self.settings.max_iter >= COMPLETE_MAX_ITER and self.settings.tolerance <= DEFAULT_SETTINGS.tolerance
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from typing import Literal, Protocol
 import numpy as np
 
 from metafeatures.genes import Genes
-from metafeatures.simd.lanes import WIDTH, fill, greatest, if_less, load, maximum, store, total
+from metafeatures.simd.lanes import WIDTH, by_precision, fill, greatest, if_less, load, maximum, store, total, width_of
 from omicport_core.compiled import brief_kernel, kernel
 from omicport_core.labelled import Floats
 
@@ -95,39 +95,46 @@ class Iteration:
 
 def weigh(similarities: Floats, alphas: Floats, genes: int, signed: bool) -> Floats:
     """Each row's positive similarities to the power α, scaled to sum 1. At α = 0 all ``genes`` weigh the same."""
-    weights = np.zeros(similarities.shape)
+    weights = np.zeros_like(similarities)
     _weigh(similarities, alphas, genes, signed, weights)
     return weights
 
 
 @kernel
 def _weigh(similarities: Floats, alphas: Floats, genes: int, signed: bool, weights: Floats) -> None:
+    width = width_of(weights)
     for run, alpha in enumerate(alphas):
         if alpha == 0:
             weights[run, :genes] = 1 / genes
             continue
-        source, result = similarities[run].reshape(-1, WIDTH), weights[run].reshape(-1, WIDTH)
+        source, result = similarities[run].reshape(-1, width), weights[run].reshape(-1, width)
         opposing = -1.0 if signed else 0.0
-        largest = fill(1e-300)
+        largest = by_precision(fill(0.0, weights), 1e-300, 1e-30)
         for block in range(len(source)):
             largest = maximum(largest, maximum(load(source, (block,)), load(source, (block,)) * opposing))
         unit = 1 / greatest(largest)  # with the top gene at 1, no α makes every weight underflow
 
-        sums = fill(0.0)
+        # Weights near the smallest float count for nothing, and are very slow on some processors.
+        negligible = np.finfo(weights.dtype).tiny ** (0.7 / alpha)
+        sums = fill(0.0, weights)
         for block in range(len(source)):
             value = load(source, (block,)) * unit
-            size, power = maximum(value, value * opposing), fill(1.0)
+            size = maximum(value, value * opposing)
+            size = if_less(size, negligible, 0.0, size)
+            power = fill(1.0, weights)
             if alpha <= 16 and alpha == int(alpha):
                 for _ in range(int(alpha)):
                     power *= size
             else:
                 store(result, (block,), size)
-                for lane in range(WIDTH):
+                for lane in range(width):
                     result[block, lane] **= alpha
                 power = load(result, (block,))
             sums += power
             store(result, (block,), if_less(0.0, value, power, 0.0 - power))
-        weights[run] *= 1 / max(total(sums), 0.5)  # the sum is about 1 or more, unless no gene has any weight
+        share = 1 / max(total(sums), 0.5)  # the sum is about 1 or more, unless no gene has any weight
+        for block in range(len(result)):
+            store(result, (block,), load(result, (block,)) * share)
 
 
 @brief_kernel

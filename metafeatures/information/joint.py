@@ -16,20 +16,21 @@ from metafeatures.information.targets import TILE, Targets, as_targets
 from metafeatures.simd.blocks import Blocks
 from metafeatures.simd.lanes import (
     REGISTER,
-    WIDTH,
     accumulate,
+    by_precision,
     fill,
     if_less,
     load,
     maximum,
     store,
+    width_of,
     zeros,
 )
-from omicport_core.compiled import CACHE_LINE, inlined, kernel, prefetch
+from omicport_core.compiled import inlined, kernel, prefetch, unmanaged
 from omicport_core.labelled import Floats
 from omicport_core.threads import map_ranges
 
-_FETCHED_AT_ONCE = 8 * WIDTH
+_FETCHED_AT_ONCE = 8  # samples of a block
 
 
 class BlockSums:
@@ -38,9 +39,10 @@ class BlockSums:
     most_targets = 2**31  # in one sweep
 
     def __init__(self, genes: Blocks, splines: Splines, threads: int) -> None:
-        self.genes, self.splines = genes, splines
-        self.marginals = unfilled_marginals(len(genes.values))
-        fill_range = partial(describe, genes.values, splines, self.marginals, np.empty((0, 0, 0, WIDTH)))
+        dtype = genes.values.dtype
+        self.genes, self.splines = genes, splines.astype(dtype)
+        self.marginals = unfilled_marginals(len(genes.values), dtype)
+        fill_range = partial(describe, genes.values, self.splines, self.marginals, np.empty((0, 0, 0, 0), dtype))
         map_ranges(fill_range, len(genes.values), 12 * splines.bins * genes.samples, threads)
 
     def arrange(self, vectors: Floats) -> Targets:
@@ -62,14 +64,23 @@ def information(
     # One block's sums leave 512-bit units waiting for their own results. Two take more cache, which few targets do
     # not repay. Each gene's arithmetic is the same either way.
     abreast = 2 if REGISTER == 8 and count >= 4 else 1
-    scaled, strip = zeros(abreast * TILE), zeros(abreast * TILE)
-    sums = zeros(count * abreast * (bins + 2) * bins)  # target × block × its spline (and two spare) × gene's power
+    scaled, strip = zeros(abreast * TILE, blocks.dtype), zeros(abreast * TILE, blocks.dtype)
+    # target × block × its spline (and two spare) × gene's power
+    sums = zeros(count * abreast * (bins + 2) * bins, blocks.dtype)
     for start in range(first, last, abreast):
         _sum_products(blocks, start, abreast, genes, targets, splines, scaled, strip, sums)
-        for target in range(count):
-            for block in range(start, min(start + abreast, last)):
-                table = (target * abreast + block - start) * (bins + 2) * bins
-                store(mi, (target, block), signed_information(sums, table, genes, block, targets, target, splines))
+        _store_information(sums, start, abreast, last, genes, targets, splines, mi)
+
+
+@unmanaged
+def _store_information(
+    sums: Floats, first: int, abreast: int, last: int, genes: Marginals, targets: Targets, splines: Splines, mi: Floats
+) -> None:
+    count, bins = targets.probabilities.shape
+    for target in range(count):
+        for block in range(first, min(first + abreast, last)):
+            table = (target * abreast + block - first) * (bins + 2) * bins
+            store(mi, (target, block), signed_information(sums, table, genes, block, targets, target, splines))
 
 
 @inlined
@@ -88,10 +99,12 @@ def signed_information(
     bits += load(genes.entropy, (block,)) + targets.entropy[target]
     ceiling = maximum(load(genes.self_information, (block,)), targets.self_information[target])
     size = maximum(bits, 0.0) / ceiling
-    return if_less(covariance, 0.0, 0.0 - size, size)
+    # Tied values often have a covariance of exactly 0, which is not negative, however its sum was rounded.
+    rounding = by_precision(covariance, 2e-15, 3e-7)
+    return if_less(covariance + rounding, 0.0, 0.0 - size, size)
 
 
-@inlined
+@unmanaged
 def _sum_products(
     blocks: Floats,
     first: int,
@@ -107,7 +120,7 @@ def _sum_products(
     bins, samples, intervals = splines.bins, blocks.shape[1], splines.bins - splines.order + 1
     bounds, members, weights = targets.bounds, targets.members, targets.weights
     for cell in range(len(sums)):
-        store(sums, (cell,), fill(0.0))
+        store(sums, (cell,), fill(0.0, sums))
     for tile, start in enumerate(range(0, samples, TILE)):
         size = min(TILE, samples - start)
         for side in range(abreast):
@@ -115,7 +128,7 @@ def _sum_products(
             low, span = load(genes.low, (block,)), load(genes.span, (block,))
             for sample in range(size):
                 store(scaled, (side * size + sample,), (load(blocks, (block, start + sample)) - low) / span)
-        upcoming, fetched = (first * samples + start + size) * WIDTH, 0
+        upcoming, fetched = first * samples + start + size, 0
         for power in range(1, bins):
             knot, degree = splines.knots[power], splines.degrees[power]
             for row in range(abreast * size):
@@ -123,12 +136,11 @@ def _sum_products(
             for target in range(len(members)):
                 for pair in range(weights.shape[1]):
                     for interval in range(intervals):
-                        if abreast == 1 and fetched < TILE * WIDTH:  # the next tile arrives meanwhile, bit by bit
-                            for offset in range(0, _FETCHED_AT_ONCE, CACHE_LINE):
-                                prefetch(blocks, upcoming + fetched + offset)
+                        if abreast == 1 and fetched < TILE:  # the next tile arrives meanwhile, bit by bit
+                            _fetch(blocks, upcoming + fetched)
                             fetched += _FETCHED_AT_ONCE
                         group = tile * intervals + interval
-                        left = right = (fill(0.0), fill(0.0), fill(0.0))
+                        left = right = (fill(0.0, sums), fill(0.0, sums), fill(0.0, sums))
                         for place in range(bounds[target, group], bounds[target, group + 1]):
                             a, b = weights[target, pair, place, 0], weights[target, pair, place, 1]
                             left = accumulate(left, load(strip, (members[target, place],)), a, b)
@@ -138,6 +150,13 @@ def _sum_products(
                         _add_group(sums, cell, bins, pair, left, 1 / samples)
                         if abreast == 2:
                             _add_group(sums, cell + (bins + 2) * bins, bins, pair, right, 1 / samples)
+
+
+@inlined
+def _fetch(blocks: Floats, first_sample: int) -> None:
+    width = width_of(blocks)
+    for line in range(2 * _FETCHED_AT_ONCE):  # a sample's lanes take two cache lines
+        prefetch(blocks, first_sample * width + line * width // 2)
 
 
 @inlined
@@ -162,10 +181,10 @@ def _from_sums(
     mean = 0.0
     for column in range(bins):
         mean += centres[column] * probabilities[target, column]
-    covariance = bits = fill(0.0)
+    covariance = bits = fill(0.0, sums)
     for column in range(bins):
         first = table + column * bins
-        store(sums, (first,), fill(probabilities[target, column]))
+        store(sums, (first,), fill(probabilities[target, column], sums))
         covariance += load(sums, (first + 1,)) * (centres[column] - mean)
         for spline in range(bins):
             store(sums, (first + spline,), spline_from_powers(coefficients, bins, order, spline, sums, first))

@@ -7,24 +7,18 @@ from numba.extending import register_jitable
 
 from metafeatures.information.splines import Splines, evaluate_splines
 from metafeatures.simd.lanes import (
+    by_precision,
     fill,
     if_less,
     load,
-    mantissa_and_exponent,
     maximum,
     minimum,
     store,
     zeros,
 )
+from metafeatures.simd.logarithm import log2
 from omicport_core.compiled import inlined, kernel
 from omicport_core.labelled import Floats
-
-# log2(m) = s × P(s²) with s = (m − 1) / (m + 1). This P is within 4e-16 for √½ ≤ m < √2.
-_LOG2 = tuple(
-    np.polynomial.Chebyshev.interpolate(lambda u: 2 * np.arctanh(u**0.5) / u**0.5 / np.log(2), 6, (0, 0.0295))
-    .convert(kind=np.polynomial.Polynomial)
-    .coef[::-1]
-)
 
 
 class Marginals(NamedTuple):
@@ -37,20 +31,15 @@ class Marginals(NamedTuple):
 
 
 @register_jitable
-def unfilled_marginals(blocks: int) -> Marginals:
-    return Marginals(zeros(blocks), zeros(blocks), zeros(blocks), zeros(blocks))
+def unfilled_marginals(blocks: int, dtype: Any = np.float64) -> Marginals:
+    return Marginals(zeros(blocks, dtype), zeros(blocks, dtype), zeros(blocks, dtype), zeros(blocks, dtype))
 
 
 @inlined
 def entropy_term(probability: Any) -> Any:
     # Rounding can leave an empty cell slightly negative.
-    probability = maximum(probability, 1e-300)
-    mantissa, exponent = mantissa_and_exponent(probability)
-    s = (mantissa - 1.0) / (mantissa + 1.0)
-    series = fill(_LOG2[0])
-    for coefficient in _LOG2[1:]:
-        series = series * (s * s) + coefficient
-    return probability * (s * series + exponent)
+    probability = maximum(probability, by_precision(probability, 1e-300, 1e-30))
+    return probability * log2(probability)
 
 
 @kernel
@@ -58,7 +47,7 @@ def describe(blocks: Floats, splines: Splines, out: Marginals, weights: Floats, 
     """Fill ``out`` for a range of blocks. ``weights`` receives each sample's splines, if it has room for them."""
     bins, order = splines.bins, splines.order
     samples = blocks.shape[1]
-    powers, values, band = zeros(bins), zeros(bins), zeros(bins * order)
+    powers, values, band = zeros(bins, blocks.dtype), zeros(bins, blocks.dtype), zeros(bins * order, blocks.dtype)
     for block in range(first, last):
         low = high = load(blocks, (block, 0))
         for sample in range(samples):
@@ -95,9 +84,9 @@ def describe_from_band(
 ) -> None:
     """Fill one block of ``out``, from the band summed over all the samples."""
     bins, order = shape
-    entropy = joint_entropy = fill(0.0)
+    entropy = joint_entropy = fill(0.0, band)
     for spline in range(bins):
-        marginal = fill(0.0)
+        marginal = fill(0.0, band)
         for other in range(max(spline - order + 1, 0), min(spline + order, bins)):
             probability = load(band, (max(spline, other) * order + abs(spline - other),)) / samples
             marginal += probability

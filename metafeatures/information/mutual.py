@@ -10,7 +10,7 @@ from metafeatures.genes import Genes, genes_of
 from metafeatures.information.joint import BlockSums
 from metafeatures.information.splines import Splines, checked_splines
 from metafeatures.simd.blocks import Blocks
-from metafeatures.simd.lanes import WIDTH
+from metafeatures.simd.lanes import width_of
 from metafeatures.sparse.sums import SparseSums
 from omicport_core.labelled import Floats
 from omicport_core.parameters import flag
@@ -80,12 +80,12 @@ class SplineInformation:
         self._set_ceiling(self.sums.marginals.self_information)
 
     def __call__(self, vectors: Floats, threads: int = 1) -> Floats:
-        mi = np.empty((len(vectors), self.genes.padded_rows))
+        mi = np.empty((len(vectors), self.genes.padded_rows), vectors.dtype)
         for first in range(0, len(vectors), self.sums.most_targets):
             batch = slice(first, first + self.sums.most_targets)
             targets = self.sums.arrange(vectors[batch])
             self._set_ceiling(targets.self_information)
-            self.sums.sweep(targets, mi.reshape(len(vectors), -1, WIDTH)[batch], threads)
+            self.sums.sweep(targets, mi.reshape(len(vectors), -1, width_of(mi))[batch], threads)
         if self.splines.order == 1:  # steps cannot express z itself, so the kernel's sign means nothing
             covariance = self.genes.products(vectors - vectors.mean(axis=1, keepdims=True), threads)
             mi = np.where(covariance < 0, 0 - np.abs(mi), np.abs(mi))

@@ -31,6 +31,10 @@ class Splines(NamedTuple):
     coefficients: Floats
     centres: Floats  # z = Σᵢ centres[i] × spline i, above order 1
 
+    def astype(self, dtype: Any) -> "Splines":
+        numbers = {name: getattr(self, name).astype(dtype) for name in ("knots", "coefficients", "centres")}
+        return self._replace(**numbers)
+
 
 def checked_splines(bins: object = 6, order: object = 3) -> Splines:
     bins, order = whole_number(bins, "bins", 2, MOST_BINS), whole_number(order, "order", 1, HIGHEST_ORDER)
@@ -70,7 +74,7 @@ def truncated_power(z: Any, knot: float, degree: int) -> Any:
 @inlined
 def spline_from_powers(coefficients: Floats, bins: int, order: int, spline: int, powers: Floats, first: int) -> Any:
     """One spline from the truncated powers in ``powers[first:]``. Being linear, it serves for their sums too."""
-    value = fill(0.0)
+    value = fill(0.0, powers)
     for power in range(spline, min(spline + order + 1, bins)):
         value += coefficients[spline, power] * load(powers, (first + power,))
     return value

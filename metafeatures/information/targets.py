@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from metafeatures.information.marginals import Marginals, describe, unfilled_marginals
 from metafeatures.information.splines import Splines
-from metafeatures.simd.lanes import WIDTH
+from metafeatures.simd.lanes import width_of
 from omicport_core.compiled import inlined, kernel
 from omicport_core.labelled import Floats
 
@@ -31,10 +31,10 @@ def as_targets(vectors: Floats, splines: Splines) -> Targets:
     targets = Targets(
         np.zeros((count, groups + 1), np.uint32),
         np.empty((count, samples), np.uint8),
-        np.zeros((count, max(splines.order // 2, 1), samples, 2)),
-        np.zeros((count, splines.bins)),
-        np.empty(count),
-        np.empty(count),
+        np.zeros((count, max(splines.order // 2, 1), samples, 2), vectors.dtype),
+        np.zeros((count, splines.bins), vectors.dtype),
+        np.empty(count, vectors.dtype),
+        np.empty(count, vectors.dtype),
     )
     _arrange(vectors, splines, targets)
     return targets
@@ -48,7 +48,7 @@ def _arrange(vectors: Floats, splines: Splines, out: Targets) -> None:
     marginals, weights = _described(vectors, splines)
     interval_of = np.empty(samples, np.intp)
     for target in range(count):
-        block, lane = divmod(target, WIDTH)
+        block, lane = divmod(target, width_of(vectors))
         out.entropy[target] = marginals.entropy[block, lane]
         out.self_information[target] = marginals.self_information[block, lane]
         bounds = out.bounds[target]
@@ -77,11 +77,13 @@ def _arrange(vectors: Floats, splines: Splines, out: Targets) -> None:
 def _described(vectors: Floats, splines: Splines) -> tuple[Marginals, Floats]:
     """Their marginals, and their splines as block × sample × bin × lane."""
     count, samples = vectors.shape
-    size = -(-count // WIDTH)
-    blocks, weights = np.zeros((size, samples, WIDTH)), np.empty((size, samples, splines.bins, WIDTH))
+    width = width_of(vectors)
+    size = -(-count // width)
+    blocks = np.zeros((size, samples, width), vectors.dtype)
+    weights = np.empty((size, samples, splines.bins, width), vectors.dtype)
     for target in range(count):
         for sample in range(samples):
-            blocks[target // WIDTH, sample, target % WIDTH] = vectors[target, sample]
-    marginals = unfilled_marginals(size)
+            blocks[target // width, sample, target % width] = vectors[target, sample]
+    marginals = unfilled_marginals(size, vectors.dtype)
     describe(blocks, splines, marginals, weights, 0, size)
     return marginals, weights

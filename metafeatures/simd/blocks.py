@@ -3,10 +3,11 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 import numpy as np
 
-from metafeatures.simd.lanes import WIDTH, load, total, zeros
+from metafeatures.simd.lanes import load, total, zeros
 from omicport_core.compiled import kernel
 from omicport_core.labelled import Floats
 from omicport_core.memory import require_memory
@@ -24,26 +25,34 @@ class Blocks:
     rows: int
 
     @classmethod
-    def of(cls, matrix: Floats, threads: int = 1, transform: Callable[[Floats], Floats] = np.asarray) -> "Blocks":
+    def of(
+        cls,
+        matrix: Floats,
+        threads: int = 1,
+        transform: Callable[[Floats], Floats] = np.asarray,
+        dtype: Any = np.float64,
+    ) -> "Blocks":
         """Copy the rows of ``matrix``, passing a few at a time through ``transform``."""
         rows, samples = matrix.shape
-        whole, rest = divmod(rows, WIDTH)
+        width = zeros(0, dtype).shape[1]
+        whole, rest = divmod(rows, width)
         require_memory(matrix.nbytes, f"A working copy of {rows:,} × {samples:,} values", "Use fewer genes.")
-        values = zeros((whole + bool(rest)) * samples).reshape(-1, samples, WIDTH)
+        values = zeros((whole + bool(rest)) * samples, dtype).reshape(-1, samples, width)
         by_row = values.transpose(0, 2, 1)
 
         def copy(first: int, last: int) -> None:
             for start in range(first, last, _BLOCKS_AT_ONCE):
                 stop = min(start + _BLOCKS_AT_ONCE, last)
-                by_row[start:stop] = transform(matrix[start * WIDTH : stop * WIDTH]).reshape(-1, WIDTH, samples)
+                by_row[start:stop] = transform(matrix[start * width : stop * width]).reshape(-1, width, samples)
 
-        map_ranges(copy, whole, 2 * WIDTH * samples, threads)
-        by_row[whole:, :rest] = transform(matrix[whole * WIDTH :])
+        map_ranges(copy, whole, 2 * width * samples, threads)
+        by_row[whole:, :rest] = transform(matrix[whole * width :])
         return cls(values, rows)
 
     @property
     def padded_rows(self) -> int:
-        return len(self.values) * WIDTH
+        blocks, _, width = self.values.shape
+        return blocks * width
 
     @property
     def samples(self) -> int:
@@ -51,10 +60,11 @@ class Blocks:
 
     @property
     def work(self) -> int:
-        return self.values.size
+        return self.values.nbytes // 8
 
     def row(self, row: int) -> Floats:
-        return self.values[row // WIDTH, :, row % WIDTH].copy()
+        block, lane = divmod(row, self.values.shape[2])
+        return self.values[block, :, lane].copy()
 
     def products(self, vectors: Floats, threads: int = 1) -> Floats:
         """``vectors @ matrix.T``, for vectors that sum to 0, with a column per padded row."""
@@ -65,11 +75,11 @@ class Blocks:
 
         BLAS rounds differently as the number of runs or threads changes. This always adds in the same order.
         """
-        blocks, samples, _ = self.values.shape
-        sums = np.zeros((len(weights), samples))
-        add = partial(_add_weighted, self.values, weights.reshape(-1, blocks, WIDTH), sums)
+        blocks, samples, width = self.values.shape
+        sums = np.zeros((len(weights), samples))  # in double precision, as each has many terms
+        add = partial(_add_weighted, self.values, weights.reshape(-1, blocks, width), sums)
         map_ranges(add, samples, blocks * (8 + 2 * len(weights)), threads)
-        return sums
+        return sums.astype(self.values.dtype, copy=False)
 
 
 @kernel

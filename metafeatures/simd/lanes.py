@@ -1,7 +1,8 @@
-"""A value for numba kernels that holds one number for each of 16 genes.
+"""A value for numba kernels that holds one number for each of 16 genes, or of 32 in single precision.
 
 Kernels compute on it as on a scalar, and LLVM maps it onto the vector registers that the processor has. numba's own
-vectoriser does not keep such sums in registers, and cannot vectorise a logarithm.
+vectoriser does not keep such sums in registers, and cannot vectorise a logarithm. The precision follows from the
+arrays that a kernel is given, so one kernel serves both.
 """
 
 import operator
@@ -17,71 +18,112 @@ from numba.extending import intrinsic, models, overload, register_jitable, regis
 
 from omicport_core.labelled import Floats
 
-WIDTH = 16
+_BYTES = 128
+WIDTH = 16  # the lanes in double precision
 HALF = 8  # the lanes of ``load_half``
+REGISTER = 8 if llvmlite.binding.get_host_cpu_features().get("avx512f") else 4  # doubles
 
 _intrinsic: Any = intrinsic  # its stubs count the typing context as an argument of the result
-
-REGISTER = 8 if llvmlite.binding.get_host_cpu_features().get("avx512f") else 4  # doubles
 _INT32 = ir.IntType(32)
-_DOUBLES = ir.VectorType(ir.DoubleType(), WIDTH)
-_BITS = ir.VectorType(ir.IntType(64), WIDTH)
 _FUSE = ("contract",)  # a product may fuse with a sum; nothing is reordered
 
 
-class _LanesType(types.Type):
-    def __init__(self, count: int) -> None:
-        super().__init__(f"lanes{count}")
-        self.count = count
+class LanesType(types.Type):
+    def __init__(self, scalar: types.Float, count: int) -> None:
+        super().__init__(f"lanes({scalar} x {count})")
+        self.scalar, self.count = scalar, count
 
     @property
     def vector(self) -> Any:
-        return ir.VectorType(ir.DoubleType(), self.count)
+        return ir.VectorType(ir.DoubleType() if self.scalar == types.float64 else ir.FloatType(), self.count)
 
 
-_LANES, _HALF_LANES = _LanesType(WIDTH), _LanesType(HALF)
-register_model(_LanesType)(lambda manager, kind: models.PrimitiveModel(manager, kind, kind.vector))
+_DOUBLES, _SINGLES = LanesType(types.float64, WIDTH), LanesType(types.float32, 2 * WIDTH)
+_HALF_OF_DOUBLES = LanesType(types.float64, HALF)
+register_model(LanesType)(lambda manager, kind: models.PrimitiveModel(manager, kind, kind.vector))
+
+
+@register_jitable
+def width_of(array: Any) -> int:
+    """How many lanes there are in the precision of ``array``."""
+    return _BYTES // array.itemsize
+
+
+@register_jitable
+def zeros(rows: int, dtype: Any = np.float64) -> Floats:
+    """Rows × lanes, starting on a cache line so that no load straddles two."""
+    room = np.zeros((rows + 1) * _BYTES, np.uint8)
+    start = -room.ctypes.data % 64
+    values = room[start : start + rows * _BYTES].view(dtype)
+    return values.reshape(rows, width_of(values))
+
+
+def _lanes_of(kind: Any) -> Any:
+    """The lanes that a value has, that a tuple of values has, or that an array is loaded into. Otherwise None."""
+    if isinstance(kind, types.UniTuple):
+        return _lanes_of(kind.dtype)
+    if isinstance(kind, types.Array):
+        return {types.float64: _DOUBLES, types.float32: _SINGLES}.get(kind.dtype)
+    return kind if isinstance(kind, LanesType) else None
 
 
 def _lanes_among(operands: Any) -> Any:
-    """The type of the first operand that has lanes, or None."""
-    return next((kind for kind in operands if isinstance(kind, _LanesType)), None)
+    return next(filter(None, map(_lanes_of, operands)), _DOUBLES)
 
 
-def _operation(emit: Callable[..., Any], result: types.Type | None = None) -> Any:
-    """Turn ``emit(builder, *vectors)`` into a function for kernels. A scalar fills every lane; a tuple is spread."""
+def operation(emit: Callable[..., Any], result: Callable[[LanesType], types.Type] = lambda lanes: lanes) -> Any:
+    """Turn ``emit(builder, *vectors)`` into a function for kernels.
+
+    A scalar operand fills every lane, a tuple is spread, and an array only sets the precision.
+    """
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        lanes = _lanes_among(signature.args[0]) or _LANES
+        lanes = _lanes_among(signature.args[0])
         vectors = []
         for value, kind in zip(cgutils.unpack_tuple(builder, arguments[0]), signature.args[0], strict=True):
             if isinstance(kind, types.UniTuple):
                 vectors += cgutils.unpack_tuple(builder, value)
-                continue
-            if kind != lanes:
-                number = context.cast(builder, value, kind, types.float64)
-                first = builder.insert_element(lanes.vector(None), number, _INT32(0))
-                value = builder.shuffle_vector(first, first, ir.VectorType(_INT32, lanes.count)(None))
-            vectors.append(value)
+            elif kind == lanes:
+                vectors.append(value)
+            elif not isinstance(kind, types.Array):
+                vectors.append(_broadcast(builder, context.cast(builder, value, kind, lanes.scalar), lanes))
         return emit(builder, *vectors)
 
     def typed(_: Any, *operands: Any) -> Any:
-        returned = result or _lanes_among(operands) or _LANES
-        return returned(types.StarArgTuple.from_types(operands)), generate
+        return result(_lanes_among(operands))(types.StarArgTuple.from_types(operands)), generate
 
     return intrinsic(typed)
 
 
+def _broadcast(builder: Any, number: Any, lanes: LanesType) -> Any:
+    first = builder.insert_element(lanes.vector(None), number, _INT32(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(_INT32, lanes.count)(None))
+
+
 def _define(operators: tuple[Any, Any], instruction: str) -> None:
-    apply = _operation(lambda builder, left, right: getattr(builder, instruction)(left, right, flags=_FUSE))
+    apply = operation(lambda builder, left, right: getattr(builder, instruction)(left, right, flags=_FUSE))
+
+    def implementation(a: Any, b: Any) -> Any:
+        has_lanes = isinstance(a, LanesType) or isinstance(b, LanesType)
+        return _calling(apply) if has_lanes else None
+
     for symbol in operators:
-        overload(symbol)(lambda a, b: (lambda a, b: apply(a, b)) if _lanes_among((a, b)) else None)
+        overload(symbol, strict=False)(implementation)
+
+
+def _calling(apply: Any) -> Any:
+    return lambda a, b: apply(a, b)
 
 
 _define((operator.add, operator.iadd), "fadd")
 _define((operator.sub, operator.isub), "fsub")
 _define((operator.mul, operator.imul), "fmul")
 _define((operator.truediv, operator.itruediv), "fdiv")
+
+
+def bits_of(vector: Any) -> int:
+    """The size of one lane."""
+    return 64 if isinstance(vector.type.element, ir.DoubleType) else 32
 
 
 def _pick(builder: Any, first: Any, second: Any, lanes: range) -> Any:
@@ -107,88 +149,72 @@ def _reduction(combine: Callable[..., Any]) -> Any:
             vector = combine(builder, *_halves(builder, vector))
         return builder.extract_element(vector, _INT32(0))
 
-    return _operation(emit, types.float64)
+    return operation(emit, lambda lanes: lanes.scalar)
 
 
 def _accumulate(builder: Any, *vectors: Any) -> list[Any]:
     plain, second, third, value, a, b = vectors
-    if (count := value.type.count) <= REGISTER:
-        products = (builder.fmul(value, factor, flags=_FUSE) for factor in (a, b))
+    count = value.type.count
+    if count * bits_of(value) <= 64 * REGISTER:
         return [
-            builder.fadd(*pair, flags=_FUSE) for pair in zip((plain, second, third), (value, *products), strict=True)
+            builder.fadd(plain, value, flags=_FUSE),
+            builder.fadd(second, builder.fmul(value, a, flags=_FUSE), flags=_FUSE),
+            builder.fadd(third, builder.fmul(value, b, flags=_FUSE), flags=_FUSE),
         ]
     halves = zip(*(_halves(builder, vector) for vector in vectors), strict=True)
     low, high = (_accumulate(builder, *half) for half in halves)
     return [_pick(builder, *pair, range(count)) for pair in zip(low, high, strict=True)]
 
 
-def _bits_of(number: float) -> Any:
-    return _BITS([int(np.float64(number).view(np.int64))] * WIDTH)
-
-
-def _split(builder: Any, vector: Any) -> Any:
-    bits = builder.add(builder.bitcast(vector, _BITS), builder.sub(_bits_of(1.0), _bits_of(0.5**0.5)))
-    mantissa = builder.add(builder.and_(bits, _BITS([2**52 - 1] * WIDTH)), _bits_of(0.5**0.5))
-    # Written into the low bits of 2**52, an integer becomes a double without a conversion, which AVX2 lacks.
-    shifted = builder.or_(builder.lshr(bits, _BITS([52] * WIDTH)), _bits_of(2.0**52))
-    exponent = builder.fsub(builder.bitcast(shifted, _DOUBLES), _DOUBLES([2.0**52 + 1023] * WIDTH))
-    return cgutils.pack_array(builder, [builder.bitcast(mantissa, _DOUBLES), exponent])
-
-
-#: ``fill(x)`` is x in every lane.
-fill = _operation(lambda _, vector: vector)
+#: ``fill(x)`` is x in every lane. ``fill(x, like)`` has the precision of ``like``, which is an array or has lanes.
+fill = operation(lambda _, vector, *like: vector)
 #: ``if_less(a, b, x, y)`` is x where a < b, and y elsewhere.
-if_less = _operation(lambda builder, a, b, x, y: builder.select(builder.fcmp_ordered("<", a, b), x, y))
+if_less = operation(lambda builder, a, b, x, y: builder.select(builder.fcmp_ordered("<", a, b), x, y))
 #: The larger and the smaller of two values, lane by lane.
-maximum, minimum = _operation(_larger), _operation(_smaller)
+maximum, minimum = operation(_larger), operation(_smaller)
 #: One number from all the lanes. The sum is always taken in the same order.
 total = _reduction(lambda builder, a, b: builder.fadd(a, b, flags=_FUSE))
 greatest, least = _reduction(_larger), _reduction(_smaller)
 #: ``accumulate((p, q, r), x, a, b)`` is (p + x, q + x × a, r + x × b). It goes a register at a time: written out, it
 #: needs 17 registers, and AVX2 has 16.
-accumulate = _operation(
-    lambda builder, *vectors: cgutils.pack_array(builder, _accumulate(builder, *vectors)), types.UniTuple(_LANES, 3)
+accumulate = operation(
+    lambda builder, *vectors: cgutils.pack_array(builder, _accumulate(builder, *vectors)),
+    lambda lanes: types.UniTuple(lanes, 3),
 )
-#: Positive normal numbers as (m, e), where x = m × 2**e and √½ ≤ m < √2.
-mantissa_and_exponent = _operation(_split, types.UniTuple(_LANES, 2))
+#: ``by_precision(like, x, y)`` is x in every lane if ``like`` is in double precision, and y if in single.
+by_precision = operation(lambda _, like, double, single: double if bits_of(like) == 64 else single)
 
 
-@register_jitable
-def zeros(rows: int) -> Floats:
-    """Rows × ``WIDTH``, starting on a cache line so that no load straddles two."""
-    room = np.zeros((rows + 1) * WIDTH)
-    start = (-room.ctypes.data % 64) // 8
-    return room[start : start + rows * WIDTH].reshape(rows, WIDTH)
-
-
-def _address(context: Any, builder: Any, signature: Any, arguments: Any, lanes: _LanesType) -> Any:
-    array = context.make_array(signature.args[0])(context, builder, arguments[0])
-    position = context.cast(
-        builder, arguments[1], signature.args[1], types.UniTuple(types.intp, signature.args[0].ndim - 1)
-    )
+def _address(context: Any, builder: Any, signature: Any, arguments: Any, lanes: LanesType) -> Any:
+    array_type, position_type = signature.args[:2]
+    array = context.make_array(array_type)(context, builder, arguments[0])
+    position = context.cast(builder, arguments[1], position_type, types.UniTuple(types.intp, array_type.ndim - 1))
+    indices, sizes = cgutils.unpack_tuple(builder, position), cgutils.unpack_tuple(builder, array.shape)
     offset = context.get_constant(types.intp, 0)
-    for index, size in zip(
-        cgutils.unpack_tuple(builder, position), cgutils.unpack_tuple(builder, array.shape), strict=False
-    ):
+    for index, size in zip(indices, sizes, strict=False):
         offset = builder.add(builder.mul(offset, size), index)
     return builder.gep(builder.bitcast(array.data, lanes.vector.as_pointer()), [offset])
 
 
-def _holds_lanes(array: Any) -> bool:
-    return array.dtype == types.float64 and array.layout == "C"
-
-
-def _loader(lanes: _LanesType) -> Any:
+def _loader(lanes_for: Callable[[Any], LanesType]) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.load(_address(context, builder, signature, arguments, lanes), align=8)
+        return builder.load(_address(context, builder, signature, arguments, signature.return_type), align=4)
 
-    return intrinsic(lambda _, array, position: (lanes(array, position), generate) if _holds_lanes(array) else None)
+    def typed(_: Any, array: Any, position: Any) -> Any:
+        lanes = lanes_for(array)
+        return (lanes(array, position), generate) if _holds(array, lanes) else None
+
+    return intrinsic(typed)
 
 
-#: ``load(array, position)`` is ``array[*position, :]``, for a C-contiguous array whose last axis has ``WIDTH`` entries.
-load = _loader(_LANES)
-#: The same for a last axis of ``HALF`` entries. The result can be added, multiplied and stored.
-load_half = _loader(_HALF_LANES)
+def _holds(array: Any, lanes: LanesType) -> bool:
+    return array.layout == "C" and array.dtype == lanes.scalar
+
+
+#: ``load(array, position)`` is ``array[*position, :]``, for a C-contiguous array whose last axis is the lanes.
+load = _loader(_lanes_of)
+#: The same for a last axis of ``HALF`` doubles. The result can be added, multiplied and stored.
+load_half = _loader(lambda _: _HALF_OF_DOUBLES)
 
 
 @_intrinsic
@@ -196,6 +222,6 @@ def store(_: Any, array: Any, position: Any, value: Any) -> Any:
     """``array[*position, :] = value``, for the same kind of array."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        builder.store(arguments[2], _address(context, builder, signature, arguments, value), align=8)
+        builder.store(arguments[2], _address(context, builder, signature, arguments, value), align=4)
 
-    return (types.void(array, position, value), generate) if _holds_lanes(array) else None
+    return (types.void(array, position, value), generate) if _holds(array, value) else None

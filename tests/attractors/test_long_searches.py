@@ -97,7 +97,7 @@ def test_two_commands_never_share_a_journal(two_modules, tmp_path):
 
 
 @pytest.mark.filterwarnings("ignore")
-@pytest.mark.parametrize(("search", "holder"), [(scan, "Scout"), (robust, "Iteration")])
+@pytest.mark.parametrize(("search", "holder"), [(scan, "Plan"), (robust, "Iteration")])
 def test_a_cluster_that_loses_a_worker_gives_the_local_result(leukemia, search, holder):
     distributed = pytest.importorskip("distributed")
     psutil = pytest.importorskip("psutil")

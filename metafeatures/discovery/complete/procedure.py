@@ -7,21 +7,17 @@ import numpy as np
 
 from metafeatures.discovery.attractor import TWIN_CORRELATION, strength_of
 from metafeatures.discovery.complete.confirming import confirm_starts
-from metafeatures.discovery.complete.scouting import Scout, ScoutRule, scout_seeds
+from metafeatures.discovery.complete.plan import plans_for
+from metafeatures.discovery.complete.scouting import scout_seeds
 from metafeatures.discovery.complete.shuffling import Shuffle
 from metafeatures.discovery.complete.surveying import Survey
 from metafeatures.discovery.complete.tally import Tally
-from metafeatures.discovery.request import COMPLETE_MAX_ITER, Findings, ScanRequest
-from metafeatures.discovery.rule import DEFAULT_SETTINGS, cafr_iteration
-from metafeatures.engine.iteration import Iteration
+from metafeatures.discovery.request import Findings, ScanRequest
 from metafeatures.engine.kept import KeptMetagenes
 from metafeatures.engine.outcomes import Outcome, SearchLog
 from metafeatures.engine.pools import in_batches, pool_for
 from omicport_core.threads import Progress, thread_count
 
-# With fewer samples, a gene that changes sign or a sample that becomes the extreme moves the metagene enough to make
-# many attractors lie close together. Joining runs by landmarks lost some of them, with up to 20 samples.
-_FEWEST_SAMPLES_TO_JOIN = 40
 _LANDMARKS_PER_SEED = 2
 _LARGEST_BATCH = 256
 _MOST_WORK_PER_BATCH = 30_000_000_000  # genes × samples × seeds; some seconds, so that progress is kept often
@@ -30,8 +26,12 @@ _MOST_WORK_PER_BATCH = 30_000_000_000  # genes × samples × seeds; some seconds
 def complete_scan(request: ScanRequest, n_jobs: int | None, progress: Progress | None, log: SearchLog) -> Findings:
     shuffle = Shuffle.of(request.values, request.varying)
     seeds = np.flatnonzero(request.tried[shuffle.rows])
-    exact, scout = _prepared(request, shuffle, thread_count(n_jobs))
-    tally = Tally(seeds, exact.genes.samples, _survey(request))
+    scouting, confirming = plans_for(request, shuffle.apply(request.values), thread_count(n_jobs))
+    exact = confirming.iteration
+    landmarks = _LANDMARKS_PER_SEED * len(seeds) if scouting.stable else 0
+    # Scouts look for where runs end. Under a rule that stops runs on the way, they have nothing to tell.
+    survey = Survey(exact.genes.samples, landmarks) if request.runs_to_the_end else None
+    tally = Tally(seeds, exact.genes.samples, survey)
     pool = pool_for(n_jobs)
     largest_batch = int(np.clip(_MOST_WORK_PER_BATCH // exact.genes.work, exact.runs_per_pass, _LARGEST_BATCH))
 
@@ -48,28 +48,10 @@ def complete_scan(request: ScanRequest, n_jobs: int | None, progress: Progress |
         progress(tally.done, len(seeds))
     while tally.rest_of_wave:
         batches = in_batches(tally.rest_of_wave, pool.slots, largest_batch)
-        record(pool.map(scout_seeds, batches, scout, tally.chart))
+        record(pool.map(scout_seeds, batches, scouting, tally.chart))
     batches = in_batches(tally.starts[len(tally.ends) :], pool.slots, largest_batch)
-    record(pool.map(confirm_starts, batches, exact, request.alpha))
+    record(pool.map(confirm_starts, batches, confirming))
     return _findings(request, tally, shuffle)
-
-
-def _prepared(request: ScanRequest, shuffle: Shuffle, threads: int) -> tuple[Iteration, Scout]:
-    values = shuffle.apply(request.values)
-    exact = cafr_iteration(values, "mi", request.rank_based, threads, request.settings)
-    # The slightest move can break ties between ranks.
-    return exact, Scout(replace(exact, rule=ScoutRule()), request.alpha, smooth=not request.rank_based)
-
-
-def _survey(request: ScanRequest) -> Survey | None:
-    """Scouts look for where runs end. Under a rule that stops runs on the way, they have nothing to tell."""
-    settings = request.settings
-    if settings.max_iter < COMPLETE_MAX_ITER or settings.tolerance > DEFAULT_SETTINGS.tolerance:
-        return None
-    samples = request.values.shape[1]
-    may_join = samples >= _FEWEST_SAMPLES_TO_JOIN and not request.rank_based
-    capacity = _LANDMARKS_PER_SEED * int(request.tried.sum()) if may_join else 0
-    return Survey(samples, capacity)
 
 
 def _findings(request: ScanRequest, tally: Tally, shuffle: Shuffle) -> Findings:

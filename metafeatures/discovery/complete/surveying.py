@@ -7,10 +7,11 @@ import numpy as np
 from metafeatures.discovery.attractor import TWIN_CORRELATION
 from metafeatures.discovery.complete.chart import SAME_PLACE, SKETCH_SIZE, Chart
 from metafeatures.engine.kept import KeptMetagenes
-from metafeatures.simd.lanes import WIDTH
+from metafeatures.simd.lanes import WIDTH, zeros
 from omicport_core.labelled import Floats
 
-_FEWEST_ARRIVALS = 32  # runs that were followed all the way to a place, before others may be joined to it
+_WIDTH = 2 * WIDTH  # in single precision
+_FEWEST_ARRIVALS = 16  # runs that were followed all the way to a place, before others may be joined to it
 _CROWDED = 0.99  # attractors that correlate so closely have tangled basins, which landmarks cannot tell apart
 
 
@@ -22,9 +23,9 @@ class Survey:
         self.first_twins: list[int] = []  # by place, as are the next two
         self.arrivals: list[int] = []
         self.crowded: list[bool] = []
-        blocks = -(-capacity // WIDTH)
-        self.landmarks = np.full((blocks, SKETCH_SIZE, WIDTH), np.inf)
-        self.destinations = np.zeros((blocks, WIDTH))
+        blocks = -(-capacity // _WIDTH)
+        self.landmarks = zeros(blocks * SKETCH_SIZE, np.float32).reshape(blocks, SKETCH_SIZE, _WIDTH)
+        self.destinations = zeros(blocks, np.float32)
         self.landmark_count = 0
 
     def place_of(self, metagene: Floats) -> int:
@@ -48,14 +49,14 @@ class Survey:
         destination = self.first_twins[place]
         self.arrivals[destination] += arrived
         for landmark in landmarks[: self.destinations.size - self.landmark_count]:
-            block, lane = divmod(self.landmark_count, WIDTH)
+            block, lane = divmod(self.landmark_count, _WIDTH)
             self.landmarks[block, :, lane] = landmark
             self.destinations[block, lane] = destination
             self.landmark_count += 1
 
     def chart(self) -> Chart:
         """What is known now. Later additions leave it as it is, since it takes only the blocks that are full."""
-        full = self.landmark_count // WIDTH
+        full = self.landmark_count // _WIDTH
         well_trodden = np.array(self.arrivals) >= _FEWEST_ARRIVALS
         open_to_joining = well_trodden & ~np.array(self.crowded, dtype=bool) & (full > 0)
         return Chart(deepcopy(self.places), self.landmarks[:full], self.destinations[:full], open_to_joining)
