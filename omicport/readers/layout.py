@@ -11,12 +11,11 @@ from omicport.readers.formats.header import heads_ids
 from omicport.readers.request import Request, matching, option
 from omicport.readers.resemblance import FEWEST_VALUES, resemblance, spread
 from omicport.readers.table import Axis, Direction, Table
-from omicport.readers.vocabulary import ANY_IDS, FEATURE_IDS, NO_FEATURE, SAMPLE_IDS, named
+from omicport.readers.vocabulary import ANY_IDS, FEATURE_IDS, NO_FEATURE, NO_SAMPLE, SAMPLE_IDS, UNIT, named
 from omicport_core.errors import InputError, listed
 from omicport_core.labelled import Flags
 
 _ENDS, _INSPECTED = 30, 100  # ids lie among the first or last columns, and their first cells show what they are
-_OTHER: dict[Direction, Direction] = {"rows": "columns", "columns": "rows"}
 
 
 def with_names(table: Table, request: Request) -> Table:
@@ -24,14 +23,14 @@ def with_names(table: Table, request: Request) -> Table:
     if 0 in table.values.shape:
         raise InputError("It has no rows below its header. A table needs a header and rows of numbers.")
     height, width = table.values.shape
-    if len(table.rows.names) not in (0, height) or len(table.columns.names) not in (
-        0 if table.kind == "matrix" else width,
-        width,
-    ):
+    widths = (0, width) if table.kind == "matrix" else (width,)
+    if len(table.rows.names) not in (0, height) or len(table.columns.names) not in widths:
         raise InputError("Its names do not fit its values. Save or download it again.")
     if table.kind == "sheet":
         _refuse_other_tables(table.columns.names, request)
-    rows, columns = (_named_by_note(axis, request) for axis in (table.rows, table.columns))
+    rows, columns = table.rows, table.columns
+    if table.kind == "matrix":
+        rows, columns = _named_by_note(rows, request), _named_by_note(columns, request)
     if rows.title and rows.title == columns.title:
         raise InputError(f"The matrix is square, so {rows.title!r} could name its rows or its columns. Save a table.")
     table = replace(table, rows=rows, columns=columns)
@@ -104,11 +103,8 @@ def _counts_rows(name: str, cells: list[str]) -> bool:
 def _refuse_possible_ids(name: str, cells: list[str], header: pd.Index, request: Request) -> None:
     """Ask about a first column of distinct whole numbers, unless it is named as the other columns are."""
     known = [*request.annotations, *request.keep, *request.features, *request.some_features, *request.some_samples]
-    if (
-        not all(cell.removesuffix(".0").isdigit() for cell in cells)
-        or 2 * len(set(cells)) <= len(cells)
-        or NO_FEATURE(name)
-    ):
+    are_whole = all(cell.removesuffix(".0").isdigit() for cell in cells)
+    if not are_whole or 2 * len(set(cells)) <= len(cells) or NO_FEATURE(name):
         return
     stem = name.rstrip("0123456789")[:3]
     if 2 * header.str.startswith(stem).sum() <= len(header) and not matching(known, header)[header == name].any():
@@ -138,59 +134,53 @@ def _refuse_other_tables(header: pd.Index, request: Request) -> None:
             ".ct.mean().map(str).replace('nan', 'Undetermined').unstack().to_csv('ct.csv')"
         )
     if (well and cycle) or {"Include", "Pos", "Cp"} <= set(header[:100]):
-        raise InputError(
-            "It is a qPCR export that does not say what each well held. Add columns 'Sample' and 'Target'."
-        )
+        raise InputError("It is a qPCR export that does not say what each well held. Add 'Sample' and 'Target'.")
 
 
 def find_direction(table: Table, request: Request, rows: Flags, columns: Flags) -> tuple[Direction, str]:
     """Where the samples are, and the evidence in words. The flagged rows and columns hold numbers."""
+    stated = request.samples_in or table.samples_in
+    if stated:
+        return stated, "as asked" if request.samples_in else "by its format"
+    return _by_expected_names(table, request) or _by_values(table, request, rows, columns)
+
+
+def _by_expected_names(table: Table, request: Request) -> tuple[Direction, str] | None:
     across, down = table.columns.names, table.rows.names
-    if request.samples_in or table.samples_in:
-        return request.samples_in or table.samples_in or "rows", "as asked" if request.samples_in else "by its format"
-    for wanted, if_rows, if_columns, reason in (
-        (
-            request.features.append(request.some_features).drop("*", errors="ignore"),
-            across,
-            down,
-            "the features' names",
-        ),
-        (
-            request.annotations,
-            [*across, *table.rows.notes],
-            [*down, *table.columns.notes],
-            listed(request.annotations, 1),
-        ),
-        (request.some_samples, down, across, "the samples' ids"),
-    ):
-        lead = len(wanted) and int(
-            matching(wanted, names_of(if_rows)).sum() - matching(wanted, names_of(if_columns)).sum()
-        )
+    features = request.features.append(request.some_features)
+    labels = across.append(names_of(table.rows.notes)), down.append(names_of(table.columns.notes))
+    evidence = (  # names, where they lie if the samples are rows, and where if they are columns
+        (features[features != "*"], across, down, "by the features' names"),
+        (request.annotations, *labels, f"by {listed(request.annotations, 1)}"),
+        ([cell for cell in request.some_samples if "*" not in cell], down, across, "by the samples' ids"),
+    )
+    for names, if_rows, if_columns, reason in evidence:
+        lead = matching(names, if_rows).sum() - matching(names, if_columns).sum()
         if lead:
-            return "rows" if lead > 0 else "columns", f"by {reason}"
+            return "rows" if lead > 0 else "columns", reason
+    return None
+
+
+def _by_values(table: Table, request: Request, rows: Flags, columns: Flags) -> tuple[Direction, str]:
+    """The side whose lines resemble each other. Headings and the convention stand unless the values contradict them."""
+    across, down = table.columns.names, table.rows.names
     inspected = spread(np.flatnonzero(columns), _INSPECTED)
     if len(across):  # columns in different units would make the rows resemble each other
-        inspected = inspected[
-            [not (vocabulary.NO_SAMPLE(name) or vocabulary.UNIT.search(name)) for name in across[inspected]]
-        ]
+        inspected = inspected[[not (NO_SAMPLE(name) or UNIT.search(name)) for name in across[inspected]]]
     block = table.values[np.ix_(spread(np.flatnonzero(rows), _INSPECTED), inspected)]
     alike: dict[Direction, float] = {"rows": resemblance(block), "columns": resemblance(block.T)}
     best = max(alike, key=alike.__getitem__)
-    margin = alike[best] - alike[_OTHER[best]]
-    is_clear = alike[best] >= 0.5 and margin >= 0.25
-    presumed, reason = _by_headings(table) or (request.convention, "")
-    if is_clear and not reason:
+    margin = abs(alike["rows"] - alike["columns"])
+    is_clear, is_likely = alike[best] >= 0.5 and margin >= 0.25, alike[best] >= 0.2 and margin >= 0.1
+    presumed, heading = _by_headings(table) or (request.convention, "")
+    if is_clear and not heading:
         return best, "by their resemblance"
-    if (
-        best != presumed
-        and min(block.shape) >= FEWEST_VALUES
-        and (is_clear if reason else alike[best] >= 0.2 and margin >= 0.1)
-    ):
+    if best != presumed and min(block.shape) >= FEWEST_VALUES and (is_clear if heading else is_likely):
         raise InputError(
             f"It is unclear whether its samples are the rows ({listed(down, 2)}) or the columns ({listed(across, 2)}). "
             f"Add {option('samples_in', 'rows')} or {option('samples_in', 'columns')}."
         )
-    return presumed, reason or f"by convention; {option('samples_in')} changes that"
+    return presumed, heading or f"by convention; {option('samples_in')} changes that"
 
 
 def _by_headings(table: Table) -> tuple[Direction, str] | None:
@@ -200,7 +190,7 @@ def _by_headings(table: Table) -> tuple[Direction, str] | None:
         if FEATURE_IDS(axis.title):
             return direction, f"by the name {axis.title!r}"
     headings = table.columns.names[:_INSPECTED]
-    if 2 * len(list(filter(vocabulary.UNIT.search, headings))) > len(headings):
+    if 2 * len(list(filter(UNIT.search, headings))) > len(headings):
         return "columns", "by the units in their names"
     genes = [
         direction

@@ -17,21 +17,20 @@ def read_table(source: Source, select: str | None) -> tuple[str, Table]:
     noun, tables = parse(source)
     likely = [name for name, table in tables.items() if _holds_measurements(table, tables)]
     name = choose(likely if likely and select is None else list(tables), select, noun)
-    table = tables[name]
-    if noun == "variable":
-        # A struct or list with a matrix of its own is another study. The table's own neighbours come last, and win.
-        own, studies = name.rpartition(".")[0], {other.rpartition(".")[0] for other in likely} - {""}
-        for other in sorted(
-            tables.keys() - {name, *likely}, key=lambda other: (other.rpartition(".")[0] == own, other)
-        ):
-            if other.rpartition(".")[0] in studies - {own} or tables[other].kind == "matrix":
-                continue
-            rows, columns = (
-                _with_notes(*side, tables[other])
-                for side in zip((table.rows, table.columns), table.values.shape, strict=True)
-            )
-            table = replace(table, rows=rows, columns=columns)
+    table = _with_neighbours(name, tables, likely) if noun == "variable" else tables[name]
     return name and f"{noun} {name!r}", table
+
+
+def _with_neighbours(name: str, tables: dict[str, Table], likely: list[str]) -> Table:
+    """A struct or list with a matrix of its own is another study. The table's own fields come last, and so win."""
+    parents = {other: other.rpartition(".")[0] for other in tables}
+    other_studies = {parents[other] for other in likely} - {"", parents[name]}
+    neighbours = [other for other in tables if other not in (name, *likely) and parents[other] not in other_studies]
+    table, (height, width) = tables[name], tables[name].values.shape
+    for other in sorted(neighbours, key=lambda other: parents[other] == parents[name]):
+        rows, columns = _with_notes(table.rows, height, tables[other]), _with_notes(table.columns, width, tables[other])
+        table = replace(table, rows=rows, columns=columns)
+    return table
 
 
 def choose(names: list[str], select: str | None, noun: str) -> str:
@@ -42,10 +41,8 @@ def choose(names: list[str], select: str | None, noun: str) -> str:
     if not names:
         raise InputError("It holds no table that can be read. Save the measurements as CSV.")
     fault = f"no {noun} {select!r}, but has" if select else f"{len(names)} {noun}s to choose from:"
-    advice = option("select", names[0]) and f"Pick one, as in {option('select', names[0])}"
-    raise InputError(
-        f"It has {fault} {listed(names, 20)}. {advice or 'Save the one that you mean as a file of its own'}."
-    )
+    advice = f"Pick one, as in {option('select', names[0])}" if option("select") else "Save one as a file of its own"
+    raise InputError(f"It has {fault} {listed(names, 20)}. {advice}.")
 
 
 def _holds_measurements(table: Table, tables: dict[str, Table]) -> bool:
@@ -55,11 +52,8 @@ def _holds_measurements(table: Table, tables: dict[str, Table]) -> bool:
         return True
     shapes = [other.values.shape for other in tables.values() if other.kind == "matrix"]
     numeric = int(np.sum(~np.isnan(table.values[:200]).all(axis=0))) - len(table.columns.described)
-    return (
-        width > 1
-        and numeric > 0
-        and not any(height in shape and 2 * height * numeric <= np.prod(shape) for shape in shapes)
-    )
+    describes_matrix = any(height in shape and 2 * height * numeric <= np.prod(shape) for shape in shapes)
+    return width > 1 and numeric > 0 and not describes_matrix
 
 
 def _with_notes(axis: Axis, length: int, other: Table) -> Axis:

@@ -27,10 +27,8 @@ _INSPECTED, _MOST_NAMED = 200, 30
 def text_lines(table: Table) -> tuple[Flags, Flags, Flags]:
     """Flag the rows that are declared to hold no measurements, the rows of words, and the columns that are either."""
     height, width = table.values.shape
-    declared, columns = (
-        np.isin(range(height), [*table.rows.described]),
-        np.isin(range(width), [*table.columns.described]),
-    )
+    declared = np.isin(np.arange(height), [*table.rows.described])
+    columns = np.isin(np.arange(width), [*table.columns.described])
     texts = table.texts[~columns[table.texts["column"]] & ~declared[table.texts["row"]]]
     rows = np.zeros(height, dtype=bool)
     if len(texts):
@@ -109,9 +107,9 @@ def _picked(patterns: pd.Index, header: pd.Index, among: Flags) -> Flags:
 
 def _wanted(table: Table, request: Request, measured: Flags) -> Flags:
     """A pattern finds only lines of numbers. A name finds any line, so that text in it is reported."""
-    names = table.columns.names
-    named = matching([name for name in request.features if "*" not in name], names) & ~matching(request.exclude, names)
-    wanted = named | (matching([name for name in request.features if "*" in name], names) & measured)
+    names, is_pattern = table.columns.names, request.features.str.contains("*", regex=False)
+    named = matching(request.features[~is_pattern], names) & ~matching(request.exclude, names)
+    wanted = named | (matching(request.features[is_pattern], names) & measured)
     if not wanted.any():
         raise InputError(
             f"It has none of the {counted(len(request.features), 'feature')} that are needed "
@@ -163,9 +161,8 @@ def _odd_samples(table: Table, samples: Flags, features: Flags, in_columns: bool
     aside |= flag(vocabulary.NO_SAMPLE, names, _SAMPLE_ENDS * 100)
     suspect = flag(vocabulary.MAYBE_NO_SAMPLE, names, FEATURE_ENDS)
     for position in np.flatnonzero(suspect):  # "start" follows "chr", and limma's "B" follows its p-value
-        suspect[position] = (
-            position > 0 and (aside | suspect)[position - 1] and names[position - 1] != table.columns.title
-        )
+        follows_ids = position == 0 or names[position - 1] == table.columns.title
+        suspect[position] = not follows_ids and (aside | suspect)[position - 1]
     lines = np.flatnonzero(samples & ~aside & flag(bool, names, _SAMPLE_ENDS))
     if len(lines):
         _refuse_units(names[lines], values[lines])

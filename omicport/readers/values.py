@@ -79,11 +79,8 @@ def check_values(table: Table, in_columns: bool, request: Request) -> None:
             is_text[texts["row"][faulty], texts["column"][faulty]] = True
             refuse(is_text, "text", _remedy(words[faulty][0], exclude))
     if scale in _LARGEST:
-        refuse(
-            (values > _LARGEST[scale]) & (values < np.inf),
-            f"too large for {scale}",
-            f"Leave out {option('scale', scale)}.",
-        )
+        too_large = (values > _LARGEST[scale]) & (values < np.inf)
+        refuse(too_large, f"too large for {scale}", f"If they are linear, give {option('scale', 'linear')}.")
         cycles = values[(values > 0) & (values < np.inf)] if scale == "ct" else []
         if len(cycles) and np.median(cycles) > _LEAST_RAW_MEDIAN:  # some instruments write 0 for an empty well
             refuse(values <= 0, "a Ct of 0 or less", "Write 'Undetermined' where nothing was detected.")
@@ -91,18 +88,12 @@ def check_values(table: Table, in_columns: bool, request: Request) -> None:
     if floor is not None:
         np.maximum(values, floor, out=values)
     if not np.isfinite(values.sum()):
-        refuse(
-            np.isinf(values),
-            "infinite",
-            "Correct them." + (rescale and f" If they are logarithms of 0, add {rescale}."),
-        )
+        advice = f" If they are logarithms of 0, add {rescale}." if rescale else ""
+        refuse(np.isinf(values), "infinite", f"Correct them.{advice}")
         advice = f"Estimate them with {term('knnimpute')}" if request.allow_negative else "Fill them in"
         advice = "Write 'Undetermined' where nothing was detected" if scale == "ct" else advice
-        refuse(
-            np.isnan(values) & (not request.allow_missing),
-            "missing",
-            f"{advice}, or leave out their lines with {exclude}.",
-        )
+        missing = np.isnan(values) & (not request.allow_missing)
+        refuse(missing, "missing", f"{advice}, or leave out their samples or features with {exclude}.")
     if not request.allow_negative:
         advice = f"If they are logarithms, add {rescale} or {option('scale', 'log10')}."
         advice += f" If they are intensities below the background, raise them with {option('floor', 0)}."

@@ -60,18 +60,11 @@ def read_hdf5(source: Source) -> dict[str, Table]:
     with reading(source.path, "h5ad or 10x HDF5"):
         file = source.closing.enter_context(h5py.File(source.path))
         if "obs" not in file or "var" not in file:
-            return {
-                name: _cell_ranger(group) for name, group in file.items() if "barcodes" in getattr(group, "keys", set)()
-            }
+            genomes = {name: group for name, group in file.items() if f"{name}/barcodes" in file}
+            return {name: _cell_ranger(group) for name, group in genomes.items()}
         if isinstance(file["obs"], h5py.Dataset):  # before anndata 0.7, whose layout only read_h5ad knows
             require_room_for(file, copies=2)
-            old = anndata.read_h5ad(source.path)
-            layers = {"X": (old.X, old.var), **{name: (layer, old.var) for name, layer in old.layers.items()}}
-            layers |= {"raw.X": (old.raw.X, old.raw.var)} if old.raw else {}
-            return {
-                name: Table(_checked(X), _axis(old.obs), _axis(var), samples_in="rows")
-                for name, (X, var) in layers.items()
-            }
+            return _layers_of(anndata.read_h5ad(source.path))
         axes = {}
         for place in filter(file.__contains__, ("obs", "var", "raw/var")):
             require_room_for(file[place], copies=2)
@@ -84,6 +77,14 @@ def read_hdf5(source: Source) -> dict[str, Table]:
                 matrix = StoredMatrix(source.path, file[place], (len(cells.names), len(genes.names)))
                 tables[name] = Table(matrix, cells, genes, samples_in="rows")
         return tables
+
+
+def _layers_of(data: Any) -> dict[str, Table]:
+    layers = {name: (matrix, data.var) for name, matrix in {"X": data.X, **data.layers}.items()}
+    if data.raw is not None:
+        layers["raw.X"] = data.raw.X, data.raw.var
+    cells = _axis(data.obs)
+    return {name: Table(_checked(X), cells, _axis(var), samples_in="rows") for name, (X, var) in layers.items()}
 
 
 def _axis(frame: pd.DataFrame) -> Axis:

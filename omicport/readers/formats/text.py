@@ -60,7 +60,8 @@ class Lines:
         if len(common) > 1 and common[0] != "\t":
             cells = {separator: separator.join(lines).split(separator) for separator in common}
             return max(common, key=lambda separator: sum(bool(marks_of(cell.strip())) for cell in cells[separator]))
-        return common[0] if common else " " if 2 * sum(" " in line.strip() for line in lines) > len(lines) else ","
+        has_spaces = 2 * sum(" " in line.strip() for line in lines) > len(lines)
+        return next(iter(common), " " if has_spaces else ",")
 
     def _blocks(self) -> Iterator[list[str]]:
         text, count = io.TextIOWrapper(self.source.stream, _encoding(self.source.start)), 0
