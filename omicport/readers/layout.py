@@ -120,7 +120,7 @@ def _refuse_other_tables(header: pd.Index, request: Request) -> None:
     numbers = list(filter(marks_of, rest))
     numbered = numbers == [str(number + 1) for number in range(len(numbers))] and corner.istitle()
     is_heading = heads_ids(corner) or NO_FEATURE(corner) or corner in (request.id_column, *request.annotations)
-    if 2 * len(numbers) > len(rest) and not (numbered or is_heading):
+    if 2 * len(numbers) > len(rest) and not (numbered or is_heading or any(map(ANY_IDS, rest))):
         raise InputError(
             f"It has numbers where the column names should be ({listed(header, 3)}). Add a header row. "
             f"If that is the header, add {option('id_column', corner)}."

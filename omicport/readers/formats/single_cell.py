@@ -114,8 +114,11 @@ def read_matrix_market(source: Source) -> dict[str, Table]:
     with reading(source.path, "Matrix Market"):
         sizes = re.search(rb"(?m)^ *\d+ +\d+ +(\d+)", source.start)
         require_room(40 * int(sizes[1]) if sizes else 8 * len(genes) * len(barcodes))
-        # SciPy ends the process if it fails on a real file.
-        matrix = _checked(scipy.io.mmread(io.BytesIO(source.read(copies=3))), (len(genes), len(barcodes)))
+        content = source.read(copies=4)
+        if b"\0" in content:  # SciPy would end the process, as it does on an unended line or a fault in a real file
+            raise ValueError("a zero byte")
+        content = content if content.endswith(b"\n") else content + b"\n"
+        matrix = _checked(scipy.io.mmread(io.BytesIO(content)), (len(genes), len(barcodes)))
         matrix = matrix.tocsr() if hasattr(matrix, "tocsr") else matrix
         return {"": _ten_x(matrix, list(zip(*genes, strict=True)), [cells[0] for cells in barcodes])}
 
