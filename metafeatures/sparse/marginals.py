@@ -9,7 +9,7 @@ from metafeatures.information.marginals import Marginals, add_to_band, describe_
 from metafeatures.information.splines import USUAL, Splines, evaluate_splines
 from metafeatures.simd.lanes import WIDTH, fill, load, store, total, zeros
 from metafeatures.sparse.borrowing import borrowing_kernel
-from metafeatures.sparse.rows import Stored, value_range
+from metafeatures.sparse.stored import Stored, value_range
 from omicport_core.compiled import inlined, kernel
 from omicport_core.labelled import Floats
 from omicport_core.threads import map_ranges

@@ -1,29 +1,20 @@
-"""A sparse matrix of genes, and weighted sums of its rows."""
+"""A sparse matrix of genes, and the ways to make one."""
 
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from metafeatures.simd.lanes import WIDTH
-from metafeatures.sparse.borrowing import borrowing_kernel
-from omicport_core.compiled import inlined, kernel
+from metafeatures.sparse.stored import Stored, read_only, value_range
+from metafeatures.sparse.weighted import add_weighted
+from omicport_core.compiled import kernel
 from omicport_core.labelled import Floats, Integers, Sparse
 from omicport_core.memory import require_memory
 from omicport_core.threads import map_ranges
 
 _WORK_PER_VALUE, _WORK_PER_ROW = 2, 100  # in dense values, as measured
-
-
-class Stored(NamedTuple):
-    """A CSR matrix for kernels. Row r has ``values[starts[r]:starts[r + 1]]``, in ascending ``columns``."""
-
-    values: NDArray[np.floating]
-    columns: NDArray[np.unsignedinteger]  # unsigned, so that numba does not check each one for a negative index
-    starts: Integers
-    samples: int
 
 
 @dataclass(frozen=True)
@@ -80,20 +71,13 @@ class SparseRows:
         """``weights @ matrix``, for weights on the padded rows. Each sample's terms are added in row order."""
         sums = np.zeros((len(weights), self.samples))
         cost = 1 + len(weights) * self.values.nnz // (2 * self.samples)
-        map_ranges(partial(_add_weighted, self.stored, weights, sums), self.samples, cost, threads)
+        map_ranges(partial(add_weighted, self.stored, weights, sums), self.samples, cost, threads)
         return sums
 
 
 def work_of_sparse_pass(rows: int, stored: int) -> int:
     """How many dense values would take as long."""
     return _WORK_PER_ROW * rows + _WORK_PER_VALUE * stored
-
-
-def read_only(array: NDArray[Any]) -> NDArray[Any]:
-    """A contiguous view that cannot be written, so that one compiled kernel serves every caller's array."""
-    view = np.ascontiguousarray(array).view()
-    view.flags.writeable = False
-    return view
 
 
 def canonical_rows(matrix: Sparse) -> Sparse:
@@ -141,28 +125,6 @@ def ranks_from_zero(matrix: Sparse) -> Sparse:
     return ranks
 
 
-@inlined
-def first_at_or_after(columns: Any, start: int, stop: int, column: int) -> int:
-    """The first place from ``start`` to ``stop`` whose column is at least ``column``."""
-    if start == stop or columns[start] >= column:
-        return start
-    if columns[stop - 1] < column:
-        return stop
-    while start < stop:  # np.searchsorted allocates, which a borrowing kernel cannot
-        middle = (start + stop) // 2
-        start, stop = (middle + 1, stop) if columns[middle] < column else (start, middle)
-    return start
-
-
-@inlined
-def value_range(values: Any, samples: int) -> tuple[float, float]:
-    """The least and greatest of a row's stored ``values`` and its unstored zeros."""
-    low = high = np.float64(values[0]) if len(values) == samples else 0.0
-    for value in values:
-        low, high = min(low, value), max(high, value)
-    return low, high
-
-
 @kernel
 def _gather(lines: Floats, starts: Integers, values: Floats, positions: Any, first: int, last: int) -> None:
     place = starts[first]
@@ -171,21 +133,6 @@ def _gather(lines: Floats, starts: Integers, values: Floats, positions: Any, fir
             # A zero is written too, and then overwritten, which is faster than a branch.
             values[place], positions[place] = lines[line, position], position
             place += lines[line, position] != 0
-
-
-@borrowing_kernel
-def _add_weighted(genes: Stored, weights: Floats, sums: Floats, first: int, last: int) -> None:
-    for run in range(len(weights)):
-        run_sums = sums[run]
-        for row in range(len(genes.starts) - 1):
-            weight = weights[run, row]
-            if weight == 0:
-                continue
-            start = first_at_or_after(genes.columns, genes.starts[row], genes.starts[row + 1], first)
-            stop = first_at_or_after(genes.columns, start, genes.starts[row + 1], last)
-            values, columns = genes.values[start:stop], genes.columns[start:stop]
-            for place in range(len(values)):
-                run_sums[columns[place]] += weight * values[place]
 
 
 @kernel

@@ -15,9 +15,10 @@ from metafeatures.information.splines import USUAL, Splines, truncated_power
 from metafeatures.simd.lanes import HALF, REGISTER, WIDTH, load, load_half, store, zeros
 from metafeatures.sparse.borrowing import borrowing_kernel
 from metafeatures.sparse.marginals import Description, describe_rows
-from metafeatures.sparse.rows import SparseRows, Stored
+from metafeatures.sparse.rows import SparseRows
+from metafeatures.sparse.stored import Stored, fetch
 from metafeatures.sparse.targets import TargetTable, as_target_table
-from omicport_core.compiled import CACHE_LINE, inlined, kernel, prefetch
+from omicport_core.compiled import inlined, kernel
 from omicport_core.labelled import Floats, Integers
 from omicport_core.threads import map_ranges
 
@@ -98,7 +99,7 @@ def _sum_products(
     for tile_end in range(tile, samples + tile, tile):
         for row in range(first, last):
             if row + 1 < last and samples > tile:
-                _fetch(values, columns, reached[row + 1 - first])
+                fetch(values, columns, reached[row + 1 - first])
             start, stop = reached[row - first], starts[row + 1]
             if tile_end < samples:
                 stop = _end_of_tile(columns, start, stop, tile_end)
@@ -123,14 +124,6 @@ def _end_of_tile(columns: Any, start: int, stop: int, column: int) -> int:
     for place in range(start, min(start + WIDTH, stop)):
         end += columns[np.uintp(place)] < column
     return end
-
-
-@inlined
-def _fetch(values: Any, columns: Any, start: int) -> None:
-    """Start on the next row's values in this tile. The processor cannot foresee the jump."""
-    for offset in range(0, _VALUES_AT_ONCE, 2 * CACHE_LINE):
-        prefetch(values, start + offset)
-        prefetch(columns, start + offset)
 
 
 @inlined

@@ -7,7 +7,7 @@ import numpy as np
 from metafeatures.information.splines import Splines, evaluate_splines
 from metafeatures.simd.lanes import HALF, WIDTH, load, zeros
 from metafeatures.sparse.marginals import describe_rows
-from metafeatures.sparse.rows import Stored, read_only
+from metafeatures.sparse.stored import Stored, read_only
 from omicport_core.compiled import kernel
 from omicport_core.labelled import Floats
 
