@@ -23,7 +23,8 @@ def annotate(adata: Any, result: Any, *, key: str = "attractors") -> list[str]:
     adata : AnnData
         Changed in place. It may have any of the cells that were scanned, in any order, and any genes.
     result : Scan, Attractor, list of Attractor, MetafeaturesResult or Projection
-        From :func:`scan_attractors`, :func:`find_attractor`, :func:`metafeatures` or :func:`project`.
+        From :func:`scan_attractors`, :func:`find_attractor`, :func:`metafeatures` or :func:`project`. Of an assessed
+        scan, the credible attractors are written.
     key : str, default "attractors"
         The name of the entries. An earlier result under this name is replaced.
 
@@ -100,9 +101,8 @@ def _tables_of(result: Any) -> _Tables:
         return _Tables(pd.DataFrame(result.M.T, result.samples), pd.DataFrame(result.W, result.genes), summary)
     if isinstance(result, Scan):
         settings = {"alpha": result.alpha, "method": result.method, "rank_based": result.rank_based}
-        tables = _tables_of_attractors(list(result), result.genes, result.samples)
-        if result.assessment is not None:
-            tables.summary["credible"] = result.assessment["credible"].to_numpy(dtype=bool)
+        tables = _tables_of_attractors(list(result.credible.values()), result.genes, result.samples)
+        tables.summary.insert(0, "attractor", np.array(list(result.credible), dtype=int))
         return replace(tables, settings=settings | asdict(result.settings))
     attractors = list(result) if isinstance(result, list | tuple) else [result]
     if not attractors or not all(isinstance(each, Attractor) for each in attractors):

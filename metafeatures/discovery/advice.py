@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 
 import numpy as np
 import pandas as pd
@@ -60,3 +61,8 @@ def resembles_single_cells(matrix: Matrix) -> bool:
 def warn_of(advice: Sequence[str]) -> None:
     for message in advice:
         warnings.warn(message, Advice, stacklevel=3)
+
+
+def without_advice() -> AbstractContextManager[object]:
+    """For a caller that shows ``Scan.advice`` itself."""
+    return warnings.catch_warnings(action="ignore", category=Advice)

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from metafeatures.cohorts.agreement import Consensus
-from omicport.writers.h5ad_file import H5AD_SUFFIX
-from omicport.writers.outputs import TABLE_SUFFIXES, Writer, is_folder, require_suffix
+from omicport.writers.h5ad_file import require_writable
+from omicport.writers.outputs import TABLE_SUFFIXES, Writer, is_folder
 from omicport.writers.tables import gmt_writer, table_writer
 
 
@@ -16,7 +16,7 @@ def paths_for(outputs: Sequence[Path]) -> list[Path]:
         if is_folder(output):
             paths += [output / "consensus.csv", output / "consensus.gmt"]
         else:
-            require_suffix(output, (".gmt", H5AD_SUFFIX, *TABLE_SUFFIXES), "a consensus, unless it is a folder,")
+            require_writable(output, (".gmt", *TABLE_SUFFIXES), "a consensus, unless it is a folder,")
             paths.append(output)
     return paths
 

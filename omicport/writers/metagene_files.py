@@ -7,8 +7,9 @@ import pandas as pd
 
 from metafeatures.discovery.attractor import top_rows
 from metafeatures.matlab.result import MetafeaturesResult
+from omicport.writers.h5ad_file import Cells, h5ad_writer, is_h5ad, require_writable
 from omicport.writers.mat_file import LARGEST_VARIABLE, cells, doubles, mat_writer
-from omicport.writers.outputs import TABLE_SUFFIXES, Writer, is_folder, require_suffix
+from omicport.writers.outputs import TABLE_SUFFIXES, Writer, is_folder
 from omicport.writers.tables import table_writer
 from omicport_core.errors import InputError, OmicportWarning, counted
 
@@ -17,16 +18,18 @@ _TOP_GENES = 100
 
 
 def paths_for(output: Path) -> list[Path]:
-    """The files that ``-o`` stands for: a MAT-file, or the four tables."""
+    """The files that ``-o`` stands for: a MAT-file, an h5ad, or the four tables."""
     if is_folder(output):
         return [output / f"{name}.csv" for name in _TABLES]
-    require_suffix(output, (".mat", *TABLE_SUFFIXES), "the result, unless it is a folder,")
-    if output.suffix.lower() == ".mat":
+    require_writable(output, (".mat", *TABLE_SUFFIXES), "the result, unless it is a folder,")
+    if output.suffix.lower() == ".mat" or is_h5ad(output):
         return [output]
     return [output, *(output.with_suffix(f".{name}{output.suffix}") for name in _TABLES[1:])]
 
 
-def writers_for(result: MetafeaturesResult, paths: list[Path]) -> dict[Path, Writer]:
+def writers_for(result: MetafeaturesResult, paths: list[Path], source: Cells) -> dict[Path, Writer]:
+    if is_h5ad(paths[0]):
+        return {paths[0]: h5ad_writer(result, source, "metafeatures")}
     if len(paths) == 1:
         return {paths[0]: _mat_file(result, paths[0])}
     weights = pd.DataFrame(result.W, result.genes.rename("gene"), result.starts, copy=False)

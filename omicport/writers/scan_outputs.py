@@ -1,6 +1,7 @@
 """The files of a scan: the saved scan itself, its table and its report."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -9,6 +10,7 @@ import pandas as pd
 from metafeatures.discovery.local import Region
 from metafeatures.interpretation.explanation import Explanation
 from omicport.stored.scan_archive import save_scan
+from omicport.writers.h5ad_file import H5AD_SUFFIX, Cells, h5ad_writer, require_writable
 from omicport.writers.outputs import TABLE_SUFFIXES, Writer, is_folder, require_suffix, text_writer
 from omicport.writers.tables import table_writer
 from omicport_core.errors import InputError
@@ -26,10 +28,12 @@ def paths_for(outputs: Sequence[Path], local: bool) -> list[Path]:
     for output in outputs:
         if is_folder(output):
             paths += [output / name for name in (["regions.csv"] if local else _IN_A_FOLDER)]
+            continue
+        if local:
+            require_suffix(output, TABLE_SUFFIXES, "the result, unless it is a folder,")
         else:
-            suffixes = TABLE_SUFFIXES if local else (SCAN_SUFFIX, ".html", *TABLE_SUFFIXES)
-            require_suffix(output, suffixes, "the result, unless it is a folder,")
-            paths.append(output)
+            require_writable(output, (SCAN_SUFFIX, ".html", *TABLE_SUFFIXES), "the result, unless it is a folder,")
+        paths.append(output)
     return paths
 
 
@@ -38,6 +42,7 @@ def writers_for(
     paths: Sequence[Path],
     top: int,
     everything: bool,
+    cells: Cells,
     inputs: Mapping[str, object],
     options: Mapping[str, object],
 ) -> dict[Path, Writer]:
@@ -48,6 +53,8 @@ def writers_for(
             from omicport.reports.attractor_page import explanation_page
 
             return text_writer(explanation_page(explanation, inputs, options))
+        if suffix == H5AD_SUFFIX:
+            return h5ad_writer(replace(scan, assessment=None) if everything else scan, cells)
         if suffix == SCAN_SUFFIX:
             return partial(save_scan, scan)
         return table_writer(scan.to_frame(top, everything=everything))

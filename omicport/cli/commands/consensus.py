@@ -9,9 +9,8 @@ from typer import Argument
 
 import metafeatures
 from omicport.cli.explaining import Everything
-from omicport.cli.messages import GENES_IN_A_LINE, say_rows
 from omicport.cli.options import option, output
-from omicport_core.errors import InputError, counted
+from omicport_core.errors import InputError
 
 
 def run(
@@ -35,10 +34,11 @@ def run(
       omicport consensus breast.scan colon.scan -o shared.csv -o shared.gmt
     """
     from omicport.cli.output import show_or_write, write_all
+    from omicport.cli.summaries import summarise_consensus
     from omicport.stored.scan_archive import load_scan
+    from omicport.writers.consensus_files import consensus_writer
     from omicport.writers.outputs import TABLE_SUFFIXES, check_outputs, require_suffix
     from omicport.writers.scan_outputs import saved_file
-    from omicport.writers.tables import gmt_writer, table_writer
 
     if len(scans) < 2:
         raise InputError("A consensus needs at least two scans. Give one for each cohort.")
@@ -56,17 +56,8 @@ def run(
         cohorts = {name: replace(scan, assessment=None) for name, scan in cohorts.items()}
 
     shared = metafeatures.consensus(cohorts, top=compare, min_overlap=min_overlap, min_cohorts=min_cohorts)
-    lines = (
-        f"{found.name}, in {counted(len(found.members), 'cohort')}: {', '.join(found.top_genes(GENES_IN_A_LINE).index)}"
-        for found in shared
-    )
-    heading = (
-        f"{counted(len(shared), 'consensus attractor')}:" if shared else "No consensus. Try a lower --min-overlap."
-    )
-    say_rows(heading, lines, len(shared))
-    if not out:
+    summarise_consensus(shared, "cohort", "No consensus. Try a lower --min-overlap.")
+    if out:
+        write_all({path: consensus_writer(shared, path, top) for path in out})
+    else:
         show_or_write(shared.to_frame(top))
-        return
-    lists = gmt_writer(shared.gene_lists(top), "consensus attractor")
-    table = table_writer(shared.to_frame(top))
-    write_all({path: lists if path.suffix.lower() == ".gmt" else table for path in out})

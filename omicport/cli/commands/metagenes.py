@@ -21,7 +21,7 @@ def run(
     table: options.Table,
     *,
     out: Annotated[
-        Path | None, output("A .mat file, a folder for tables, or NAME.csv. Else M is printed.", "OUT")
+        Path | None, output("A .mat or .h5ad file, a folder for tables, or NAME.csv. Else M is printed.", "OUT")
     ] = None,
     seeds: Annotated[list[str] | None, option("A,B", "Start one run from each of these genes.")] = None,
     start: Annotated[
@@ -54,6 +54,7 @@ def run(
     from omicport.prepare.gene_matrix import read_expression
     from omicport.prepare.seed_genes import chosen_starts
     from omicport.writers import metagene_files
+    from omicport.writers.h5ad_file import Cells
     from omicport.writers.outputs import check_outputs
 
     starts = chosen_starts(names_in(seeds) if seeds else None, start, replicates)
@@ -93,6 +94,6 @@ def run(
                 len(result.M),
             )
             if paths:
-                write_all(metagene_files.writers_for(result, paths))
+                write_all(metagene_files.writers_for(result, paths, Cells(table, expression, prepared.annotations)))
             else:
                 show_or_write(metagene_files.metagenes(result))

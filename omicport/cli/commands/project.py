@@ -19,7 +19,7 @@ def run(
     ],
     table: options.Table,
     *,
-    out: Annotated[Path | None, output("Write the table here, instead of printing it.")] = None,
+    out: Annotated[Path | None, output("NAME.csv, or NAME.h5ad for scanpy. Else the table is printed.")] = None,
     top: Annotated[int, option("N", "The genes to take from each attractor.", min=1)] = 10,
     units: Annotated[
         Literal["expression", "z-score", "rank"],
@@ -38,14 +38,17 @@ def run(
       omicport project breast.scan ovary.tsv -o levels.csv
       omicport project shared.gmt GSE2034.txt.gz --probes GPL96.txt
     """
-    from omicport.cli.output import show_or_write
+    from omicport.cli.output import show_or_write, write_all
     from omicport.prepare.gene_matrix import read_expression
     from omicport.prepare.signatures import read_signatures
-    from omicport.writers.outputs import check_table_output
+    from omicport.writers.h5ad_file import Cells, h5ad_writer, is_h5ad, require_writable
+    from omicport.writers.outputs import TABLE_SUFFIXES, check_outputs
     from omicport.writers.scan_outputs import saved_file
 
     source = saved_file(signatures)
-    check_table_output(out, [source, table, preparation.probes])
+    if out is not None:
+        require_writable(out, TABLE_SUFFIXES, "the result")
+        check_outputs([out], [source, table, preparation.probes])
     wanted, notes = read_signatures(source, top, everything)
     say(*notes)
     genes = [gene for names in wanted.values() for gene in names]
@@ -64,4 +67,7 @@ def run(
         len(partial),
     )
     say_coherence(projection.coherence)
-    show_or_write(projection.scores.T.rename_axis("sample"), out)
+    if out is not None and is_h5ad(out):
+        write_all({out: h5ad_writer(projection, Cells(table, prepared.values, prepared.annotations), "signatures")})
+    else:
+        show_or_write(projection.scores.T.rename_axis("sample"), out)

@@ -23,11 +23,14 @@ def run(
     *,
     out: Annotated[
         list[Path] | None,
-        output("NAME.scan to save it, NAME.html for a report, NAME.csv, or a folder for all three. Repeatable.", "OUT"),
+        output("NAME.scan to save it, NAME.html, NAME.csv, a folder for all three, or NAME.h5ad. Repeatable.", "OUT"),
     ] = None,
     search: Search,
     genome: Annotated[
         Path | None, option("FILE", "Find amplicons instead, by this table of gene, chromosome and start.")
+    ] = None,
+    by: Annotated[
+        str | None, option("COLUMN", "Scan each group apart, such as each patient, and take the consensus.")
     ] = None,
     top: Annotated[int, option("N", "The genes to list for each attractor.", min=1)] = 10,
     assess: Annotated[bool, Option(help="Tell credible attractors from chance, by a scan of permuted data.")] = True,
@@ -45,20 +48,27 @@ def run(
       omicport scan tumours.tsv -o tumours
       omicport scan GSE2034.txt.gz --take-logs --probes GPL96.txt -o a.scan
       omicport scan tumours.tsv --genome positions.csv -o amplicons.csv
+      omicport scan filtered_feature_bc_matrix --normalise -o cells.h5ad
+      omicport scan atlas.h5ad --by patient -o shared
     """
+    from metafeatures.discovery.advice import without_advice
     from metafeatures.interpretation.explanation import explain
+    from omicport.cli.grouped_scan import scan_groups
     from omicport.cli.long_runs import resumable, workers
     from omicport.cli.output import show_or_write, write_all
     from omicport.prepare.context import read_context
     from omicport.prepare.gene_matrix import read_expression
     from omicport.readers import read_genome
-    from omicport.writers import scan_outputs
+    from omicport.writers import consensus_files, scan_outputs
+    from omicport.writers.h5ad_file import Cells
     from omicport.writers.outputs import check_outputs
 
     if genome and knowledge != Knowledge():
         raise InputError("--genome gives regions, which are not explained. Drop --traits, --gene-sets and their like.")
+    if by and (genome or knowledge != Knowledge()):
+        raise InputError("--by gives a consensus, which is not explained. Drop --genome, --traits and their like.")
     method = search.arguments if genome is None else search.local_arguments
-    paths = scan_outputs.paths_for(out or [], local=genome is not None)
+    paths = consensus_files.paths_for(out or []) if by else scan_outputs.paths_for(out or [], local=genome is not None)
     check_outputs(paths, [table, preparation.probes, genome, *knowledge.files])
     positions = None if genome is None else read_genome(genome)
 
@@ -71,22 +81,32 @@ def run(
             _scan_locally(table, expression, positions, method, top, out[0] if out else None, paths)
             return
 
+        suited = search.suited_to(prepared.single_cell)
+        if suited != search:
+            say("These seem to be single cells, so each programme gets its own α. --alpha 5 sets one for all.")
+        method = suited.arguments
+        cells = Cells(table, expression, prepared.annotations)
+        if by:
+            scan_groups(cells, by, method, paths, top)
+            return
+
         context, notes = read_context(prepared, **knowledge.arguments)
         say(*notes)
         with resumable("scan", table, out[0] if out else None, expression, method) as journal:
-            with about(table), progress_bar("Seeds") as progress:
+            with about(table), progress_bar("Seeds") as progress, without_advice():
                 scan = metafeatures.scan_attractors(expression, **method, n_jobs=-1, progress=progress, journal=journal)
             _count_seeds(scan)
             with about(table), progress_bar("Permuted seeds") as progress:
                 explanation = explain(scan, expression, context, everything, assess, n_jobs=-1, progress=progress)
             summarise(explanation)
+            say(*explanation.scan.advice)
             inputs = options.given(table=table, probes=preparation.probes)
             used = options.given(
                 **reading.arguments, **preparation.arguments | {"probes": None}, rank_based=search.rank_based
             )
             used |= options.given(**knowledge.record)
             if paths:
-                write_all(scan_outputs.writers_for(explanation, paths, top, everything, inputs, used))
+                write_all(scan_outputs.writers_for(explanation, paths, top, everything, cells, inputs, used))
             else:
                 show_or_write(explanation.scan.to_frame(top, everything=everything))
 
