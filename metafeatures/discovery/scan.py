@@ -93,7 +93,8 @@ class Scan(Sequence[Attractor]):
     def advice(self) -> list[str]:
         """What to try, if nearly every seed stayed alone or one gene holds most of an attractor's weight."""
         adaptive = self.alpha == "adaptive"
-        return advice_on_seeds(self.seeds["outcome"], adaptive) + advice_on_weights(self.attractors, adaptive)
+        credible = list(self.credible.values())
+        return advice_on_seeds(self.seeds["outcome"], adaptive) + advice_on_weights(credible, adaptive)
 
     @property
     def credible(self) -> dict[int, Attractor]:
@@ -242,7 +243,7 @@ def scan_attractors(
     search, default_max_iter = _METHODS[method]
     adaptive = isinstance(alpha, str) and alpha == "adaptive"
     if adaptive and method == "cafr":
-        raise InputError(f"cafr's scan has one α. Give {term('alpha')} a number, or drop {term('method')}.")
+        raise InputError("cafr's scan has one α. Give alpha a number, or use the complete method.")
     if adaptive:
         search, default_max_iter = adaptive_scan, DEFAULT_SETTINGS.max_iter
     if tolerance is None:

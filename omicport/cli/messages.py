@@ -29,7 +29,6 @@ COMMAND_TERMS = {
     ".starts": "the output",
     "seeds": "--seeds",
     "alpha='adaptive'": "--alpha adaptive",
-    "method='cafr'": "--method cafr",
     "project": "omicport project",
     "scan_attractors": "omicport scan",
     "collapse_probes": "--probes MAP",

@@ -1,5 +1,7 @@
 """The options of ``omicport scan`` that say how to search."""
 
+import math
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Annotated, Any, Literal
 
@@ -8,7 +10,6 @@ from typer import Option
 from omicport.cli.options import option
 from omicport.prepare.name_lists import names_in
 from omicport_core.errors import InputError
-from omicport_core.parameters import real_number
 
 _USUAL_ALPHA = 5.0
 
@@ -57,7 +58,7 @@ class Search:
 def _alpha(text: str) -> float | str:
     if text.lower() == "adaptive":
         return "adaptive"
-    try:
-        return real_number(float(text), "--alpha", least=0)
-    except ValueError:
-        raise InputError(f"--alpha must be a number of at least 0, or adaptive, not {text!r}.") from None
+    with suppress(ValueError):
+        if 0 <= float(text) < math.inf:
+            return float(text)
+    raise InputError(f"--alpha must be a number of at least 0, or adaptive, not {text!r}.")

@@ -100,7 +100,8 @@ def test_compiling_is_announced_once(capsys):
 def test_the_defaults_that_help_shows_are_the_librarys(command, function, renamed):
     library = inspect.signature(pkgutil.resolve_name(function)).parameters
     options = {renamed.get(each.name, each.name): each for each in typer.main.get_command(app).commands[command].params}
-    assert (shared := {name for name in options.keys() & library.keys() if not options[name].required})
+    shared = {name for name in options.keys() & library.keys() if not options[name].required}
+    assert shared
     shown = {name for name in shared if options[name].default is not None}  # None leaves the choice to the data
     assert [
         name for name in shown if options[name].default not in (library[name].default, str(library[name].default))
