@@ -1,7 +1,7 @@
-"""Whether ``validate`` tells the truth: ``python -m benchmarks.calibration [STUDIES]``.
+"""Whether ``validate`` tells the truth: ``python -m benchmarks.calibration [STUDIES] [--part NAME]``.
 
-Each simulated study is validated with the default folds, repeats and permutations. Its true AUC is that of models
-fitted on its own training folds, on a large fresh cohort. On noise that is 0.5.
+Each simulated study is validated with the default folds, repeats and permutations. The truth about it comes from a
+large fresh cohort, scored by models fitted on the study's own training folds.
 """
 
 import argparse
@@ -10,11 +10,14 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
-from sklearn.metrics import roc_auc_score
+from scipy.stats import mannwhitneyu
 
 import involbp
+from involbp.validation.baseline import baseline_scores, centred_logs
 
 FEATURES = 60
+PREVALENCE = 0.1
+RISK = 0.1  # at which the decision curve is checked
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,7 @@ class Scenario:
     spread: float = 1  # of the features' log means: at 0 the frozen order is itself noise
     effect: float = 0  # added to the log of every third feature in cases
     visits: int = 1  # similar samples from each patient
+    threshold: float | str = 0
 
     def draw(self, rng, cases, controls, visits=1):
         y = np.repeat([1, 0], [cases, controls])
@@ -32,7 +36,7 @@ class Scenario:
         logs[y == 1, ::3] += self.effect
         patients = np.repeat(np.arange(len(y)), visits)
         X = np.exp(logs[patients] + rng.normal(0, 0.05, (len(patients), FEATURES)))
-        return X, y[patients], patients
+        return pd.DataFrame(X), y[patients], patients
 
 
 SCENARIOS = [
@@ -42,35 +46,155 @@ SCENARIOS = [
     Scenario("Noise, 20 + 20 patients × 3 samples", cases=20, controls=20, visits=3),
     Scenario("Weak signal, 40 + 40", effect=0.4),
     Scenario("Strong signal, 40 + 40", effect=0.8),
+    Scenario("Weak signal, Youden's threshold", effect=0.4, threshold="youden"),
+    Scenario("Weak signal, sensitivity=0.9", effect=0.4, threshold="sensitivity=0.9"),
 ]
+
+
+@dataclass(frozen=True)
+class Trap:
+    """80 samples of noise, with an annotation that has no telling name."""
+
+    name: str
+    levels: int
+    sd: float  # of a level's effect on each log value, beside 0.3 for a sample's own noise
+    agreement: float = 1  # how often the class is the one that goes with the level
+
+
+TRAPS = [
+    Trap("20 patients × 4 samples", 20, 0.6),
+    Trap("The same, faintly alike", 20, 0.1),
+    Trap("2 batches a class", 4, 0.15),
+    Trap("The same, with a faint effect", 4, 0.06),
+    Trap("2 batches, each 80% of one class", 2, 0.15, agreement=0.8),
+    Trap("3 sites that differ, unrelated to class", 3, 0.15, agreement=0.5),
+    Trap("Sex, unrelated to anything", 2, 0, agreement=0.5),
+]
+
+
+def auc_of(scores, cases):
+    return mannwhitneyu(scores[cases], scores[~cases], method="asymptotic").statistic / cases.sum() / (~cases).sum()
+
+
+def truth_about(model, fresh, cases):
+    scores = involbp.score_inv_olbp(model, fresh).to_numpy()
+    return {
+        "auc": auc_of(scores, cases),
+        "sensitivity": np.mean(scores[cases] > model.threshold),
+        "specificity": np.mean(scores[~cases] <= model.threshold),
+        "probabilities": model.training.probability(scores),
+    }
+
+
+def with_predictive_values(truth):
+    true_positives = PREVALENCE * truth["sensitivity"]
+    true_negatives = (1 - PREVALENCE) * truth["specificity"]
+    positives = true_positives + 1 - PREVALENCE - true_negatives
+    return {**truth, "ppv": true_positives / positives, "npv": true_negatives / (1 - positives)}
+
+
+def coverage(metrics, truth):
+    """A predictive value has no interval if its call was never made."""
+    return {name: float(row.low <= truth[name] <= row.high) for name, row in metrics.dropna().iterrows()}
+
+
+def true_brier_and_benefit(probabilities, cases, case_share):
+    brier = case_share * np.mean((1 - probabilities[:, cases]) ** 2)
+    brier += (1 - case_share) * np.mean(probabilities[:, ~cases] ** 2)
+    odds = probabilities / (1 - probabilities) * (1 - case_share) / case_share * PREVALENCE / (1 - PREVALENCE)
+    acts = odds >= RISK / (1 - RISK)
+    return brier, PREVALENCE * acts[:, cases].mean() - (1 - PREVALENCE) * acts[:, ~cases].mean() * RISK / (1 - RISK)
 
 
 def one_study(scenario, seed):
     rng = np.random.default_rng([seed, SCENARIOS.index(scenario)])
     X, y, patients = scenario.draw(rng, scenario.cases, scenario.controls, scenario.visits)
-    result = involbp.validate(X, y, groups=patients, baseline=False, random_state=seed)
-    truth = 0.5
-    if scenario.effect:
-        fresh, labels, _ = scenario.draw(rng, 1000, 1000)
-        trainings = [result.fold_of_sample[repeat] != 0 for repeat in range(result.repeats)]
-        models = [involbp.InvOLBPClassifier().fit(X[rows], y[rows]) for rows in trainings]
-        truth = np.mean([roc_auc_score(labels, model.decision_function(fresh)) for model in models])
-    low, high = result.interval
-    return truth, result.auc, result.p_value <= 0.05, low <= truth <= high, high - low
+    external = scenario.draw(rng, 40, 40)[:2]
+    result = involbp.validate(
+        X, y, groups=patients, threshold=scenario.threshold, prevalence=PREVALENCE, external=external, random_state=seed
+    )
+
+    fresh, labels, _ = scenario.draw(rng, 1000, 1000)
+    cases = labels == 1
+    logs, fresh_logs = centred_logs(X.to_numpy()), centred_logs(fresh.to_numpy())
+    truths = []
+    for repeat in range(result.repeats):
+        rows = (result.fold_of_sample[repeat] != repeat % result.folds).to_numpy()
+        model = involbp.fit_panel(X[rows], y[rows], groups=patients[rows], threshold=scenario.threshold)
+        baseline = auc_of(baseline_scores(logs[rows], y[rows] == 1, fresh_logs.copy()), cases)
+        truths.append(truth_about(model, fresh, cases) | {"baseline": baseline})
+    models = pd.DataFrame(truths)
+    probabilities = np.stack(models.pop("probabilities"))
+    truth = with_predictive_values(models.mean())
+    if not scenario.effect:
+        truth["auc"] = truth["baseline"] = 0.5
+    brier, benefit = true_brier_and_benefit(probabilities, cases, y.mean())
+
+    locked = with_predictive_values(truth_about(result.model, fresh, cases))
+    lead_low, lead_high = result.baseline_lead
+    return {
+        ("AUC", "True AUC"): truth["auc"],
+        ("AUC", "Mean AUC"): result.auc,
+        ("AUC", "p ≤ 0.05, %"): 100 * (result.p_value <= 0.05),
+        ("AUC", "Mean width"): np.ptp(result.interval),
+        ("AUC", "True sensitivity"): truth["sensitivity"],
+        **{("Coverage, %", name): 100 * hit for name, hit in coverage(result.metrics, truth).items()},
+        ("Coverage, %", "baseline_lead"): 100 * (lead_low <= truth["baseline"] - truth["auc"] <= lead_high),
+        **{("External, %", name): 100 * hit for name, hit in coverage(result.external.metrics, locked).items()},
+        ("Estimates", "SD of models"): result.single_model_sd,
+        ("Estimates", "True SD"): models["auc"].std(),
+        ("Estimates", "Brier"): result.brier,
+        ("Estimates", "True Brier"): brier,
+        ("Estimates", "Net benefit"): result.decision_curve.loc[RISK, "model"],
+        ("Estimates", "True benefit"): benefit,
+        ("Estimates", "Intercept"): result.calibration_intercept,
+        ("Estimates", "Median slope"): result.calibration_slope,
+    }
+
+
+def one_trap(trap, seed):
+    rng = np.random.default_rng([seed, len(SCENARIOS) + TRAPS.index(trap)])
+    levels = np.arange(80) % trap.levels
+    y = np.where(rng.random(80) < trap.agreement, levels % 2, 1 - levels % 2)
+    logs = np.linspace(0, 6, FEATURES) + rng.normal(0, 0.3, (80, FEATURES))
+    X = np.exp(logs + rng.normal(0, trap.sd, (trap.levels, FEATURES))[levels])
+    options = {"baseline": False, "random_state": seed}
+    outcome = {"p ≤ 0.05 if ignored": involbp.validate(X, y, **options).p_value <= 0.05}
+    try:
+        result = involbp.validate(X, y, annotations=pd.DataFrame({"zq": levels}), **options)
+        outcome |= {"Grouped": bool(result.grouped_by), "Refused": False, "p ≤ 0.05": result.p_value <= 0.05}
+    except involbp.InputError:
+        outcome |= {"Grouped": False, "Refused": True, "p ≤ 0.05": False}
+    return {("Annotations, %", name): 100 * value for name, value in outcome.items()}
+
+
+def print_tables(rows):
+    """A Markdown table for each group of columns."""
+    tables = pd.DataFrame(rows).T
+    for title in tables.columns.unique(level=0):
+        table = tables[title]
+        print(f"\n| {title} | {' | '.join(table.columns)} |\n|---|{'--:|' * table.shape[1]}")
+        for name, row in table.iterrows():
+            cells = [f"{value:z.1f}" if "%" in title + column else f"{value:z.3f}" for column, value in row.items()]
+            print(f"| {name} | {' | '.join(cells)} |", flush=True)
 
 
 def main():
+    parts = {"figures": (one_study, SCENARIOS), "annotations": (one_trap, TRAPS)}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("studies", type=int, nargs="?", default=400)
+    parser.add_argument("studies", type=int, nargs="?", default=200)
+    parser.add_argument("--part", choices=parts, action="append")
     parser.add_argument("--jobs", type=int, default=-1)
     arguments = parser.parse_args()
-    print("| Scenario | True AUC | Mean AUC | p ≤ 0.05 | Coverage | Mean width |\n|---|--:|--:|--:|--:|--:|")
-    for scenario in SCENARIOS:
-        studies = Parallel(arguments.jobs)(delayed(one_study)(scenario, seed) for seed in range(arguments.studies))
-        truth, auc, rejected, covered, width = pd.DataFrame(studies).mean()
-        print(
-            f"| {scenario.name} | {truth:.3f} | {auc:.3f} | {rejected:.1%} | {covered:.1%} | {width:.2f} |", flush=True
-        )
+    for part in arguments.part or parts:
+        simulate, scenarios = parts[part]
+        rows = {}
+        for scenario in scenarios:
+            studies = Parallel(arguments.jobs)(delayed(simulate)(scenario, seed) for seed in range(arguments.studies))
+            table = pd.DataFrame(studies)
+            means = table.mean().where(["Median" not in column for _, column in table], table.median())
+            rows[scenario.name] = means.set_axis(pd.MultiIndex.from_tuples(means.index))
+        print_tables(rows)
 
 
 if __name__ == "__main__":

@@ -111,12 +111,23 @@ def single_model_aucs(scores: Floats, tested: TestSet) -> tuple[Floats, float]:
         area = fold.area(scores[repeat, held_out][None])
         aucs.append(area.auc)
         if groups_in_smaller_class(fold.groups, fold.cases) > 1:
-            noise.append(fold.variance(area.influence))
+            noise.append(fold.variance(area.influence) - _delong_bias(scores[repeat, held_out], area, fold))
     if not noise:
         return np.array(aucs), np.nan
     # The folds of one repeat have separate test samples, so their variance is the models' plus the noise.
     observed = np.reshape(aucs, (len(scores), -1)).var(axis=1, ddof=1).mean()
     return np.array(aucs), float(max(observed - np.mean(noise), 0) ** 0.5)
+
+
+def _delong_bias(scores: Floats, area: Area, tested: TestSet) -> float:
+    """DeLong's variance counts the case × control interaction twice. That matters only in a few samples."""
+    cases, controls = tested.cases, ~tested.cases
+    ordered = np.sort(scores[controls])
+    ties = ordered.searchsorted(scores[cases], "right") - ordered.searchsorted(scores[cases], "left")
+    total = area.auc * (1 - area.auc) - ties.mean() / len(ordered) / 4
+    main_effects = sum(np.var(area.influence[side] * side.sum()) for side in (cases, controls))
+    case_groups, control_groups = (len(np.unique(tested.groups[side])) for side in (cases, controls))
+    return float(total - main_effects) / ((case_groups - 1) * (control_groups - 1))
 
 
 def _count_below(scores: Floats, others: Floats) -> Floats:

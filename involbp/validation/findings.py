@@ -105,6 +105,7 @@ class Assessment(Performance):
         The AUC of each fold's model: on its held-out samples, or on the external cohort.
     single_model_sd : float
         How much those models differ, as a standard deviation, without the noise of testing each on other samples.
+        In a small cross-validation it is a rough estimate, which may be 0 or NaN.
     baseline : Performance or None
         A ridge classifier on log values, on the same samples and at its own threshold.
     baseline_lead : (float, float) or None

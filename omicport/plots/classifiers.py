@@ -32,6 +32,7 @@ def roc(performance: Performance, *, ax: Axes | None = None) -> Axes:
     Returns
     -------
     Axes
+        The axes that were drawn on.
 
     Raises
     ------
@@ -81,6 +82,7 @@ def scores_by_class(performance: Performance, classes: Classes = CLASSES, *, ax:
     Returns
     -------
     Axes
+        The axes that were drawn on.
 
     Raises
     ------
@@ -130,6 +132,7 @@ def calibration_curve(assessment: Assessment, *, ax: Axes | None = None) -> Axes
     Returns
     -------
     Axes
+        The axes that were drawn on.
 
     Raises
     ------
@@ -172,6 +175,7 @@ def decision_curve(assessment: Assessment, *, ax: Axes | None = None) -> Axes:
     Returns
     -------
     Axes
+        The axes that were drawn on.
 
     Raises
     ------
@@ -223,6 +227,7 @@ def driving_comparisons(
     Returns
     -------
     Axes
+        The axes that were drawn on.
 
     Raises
     ------
@@ -278,6 +283,7 @@ def code_histogram(
     Returns
     -------
     Axes
+        The axes that were drawn on.
 
     Raises
     ------
