@@ -78,15 +78,17 @@ class InvOLBPClassifier(ClassifierMixin, _OLBPEstimator):
     """:func:`fit_panel` and :func:`score_panel` for any two class labels.
 
     The columns of a DataFrame are matched by name, which may differ by letter case or by R's ``make.names``. Other
-    columns are ignored. There is no ``predict_proba``, because the score is not a probability: wrap the classifier in
-    ``CalibratedClassifierCV`` if you need one.
+    columns are ignored. There is no ``predict_proba``, because the score is not a probability: for one, use
+    ``model_.training.probability`` or ``CalibratedClassifierCV``.
 
     Parameters
     ----------
     neighbors : {2, 4, 6, 8}, default 4
+        How many positions each feature is compared with.
     min_features : int, optional
+        The fewest features that are scored. By default, ``max(neighbors + 1, 4)``.
     eps : float, default 1e-8
-        See :class:`Hyperparameters` for these three.
+        The floor on a bin's standard deviation.
     threshold : float or str, default 0
         A number, ``"youden"``, or a target such as ``"sensitivity=0.9"`` or ``"specificity=0.95"``.
     partial_panel : bool, default False
@@ -108,6 +110,15 @@ class InvOLBPClassifier(ClassifierMixin, _OLBPEstimator):
     --------
     OLBPTransformer : The histograms alone, for another head.
     validate : Cross-validation, with intervals and a baseline.
+
+    Notes
+    -----
+    ``decision_function`` is ``intercept + sum(coef * (h - center) / scale) - threshold`` for a histogram ``h``.
+
+    References
+    ----------
+    Ojala T, Pietikäinen M, Mäenpää T (2002). Multiresolution gray-scale and rotation invariant texture classification
+    with local binary patterns. IEEE Transactions on Pattern Analysis and Machine Intelligence 24(7), 971–987.
 
     Examples
     --------
@@ -200,6 +211,7 @@ class OLBPTransformer(TransformerMixin, _OLBPEstimator):
     Parameters
     ----------
     neighbors : {2, 4, 6, 8}, default 4
+        How many positions each feature is compared with.
     partial_panel, accept_unusual : bool, default False
         As in :class:`InvOLBPClassifier`.
 
@@ -212,6 +224,15 @@ class OLBPTransformer(TransformerMixin, _OLBPEstimator):
     See Also
     --------
     olbp_histograms : The same histograms, for an order that you give.
+
+    Notes
+    -----
+    Each row adds up to 1, so one column is redundant. A head that needs full rank must drop one.
+
+    References
+    ----------
+    Ojala T, Pietikäinen M, Mäenpää T (2002). Multiresolution gray-scale and rotation invariant texture classification
+    with local binary patterns. IEEE Transactions on Pattern Analysis and Machine Intelligence 24(7), 971–987.
 
     Examples
     --------

@@ -98,13 +98,16 @@ def fit_head(H: Any, y: Any, eps: float = 1e-8) -> Head:
     Parameters
     ----------
     H : array or DataFrame, samples × bins
+        Finite values.
     y : 0/1 or boolean labels, one per sample
+        1 is a case.
     eps : float, default 1e-8
         The floor on each bin's standard deviation.
 
     Returns
     -------
     Head
+        Its ``fallback_reason`` says why the logistic fit was rejected, if it was.
 
     Raises
     ------
@@ -119,6 +122,11 @@ def fit_head(H: Any, y: Any, eps: float = 1e-8) -> Head:
     -----
     On the standardised active bins, with class means ``m1`` and ``m0``, diagonal LDA has ``coef = m1 - m0`` and
     ``intercept = -sum(coef * (m1 + m0)) / 2``.
+
+    References
+    ----------
+    Dudoit S, Fridlyand J, Speed TP (2002). Comparison of discrimination methods for the classification of tumors using
+    gene expression data. Journal of the American Statistical Association 97(457), 77–87.
 
     Examples
     --------

@@ -26,6 +26,10 @@ class Hyperparameters:
     InputError
         If a setting is outside its range.
 
+    See Also
+    --------
+    fit_inv_olbp : Takes these as ``hp``, or as a dict.
+
     Examples
     --------
     >>> Hyperparameters(neighbors=6)

@@ -115,6 +115,7 @@ def score_inv_olbp(
     Parameters
     ----------
     model : InvOLBPModel
+        From a fit, or from a file.
     X : DataFrame or array, samples × features
         A Series or a vector is one sample.
     meta : table, optional
@@ -140,6 +141,11 @@ def score_inv_olbp(
     -----
     For a sample with the histogram ``h``, the score is ``intercept + sum(coef * (h - center) / scale)`` over the active
     bins. No increasing transform of the sample changes it.
+
+    References
+    ----------
+    Ojala T, Pietikäinen M, Mäenpää T (2002). Multiresolution gray-scale and rotation invariant texture classification
+    with local binary patterns. IEEE Transactions on Pattern Analysis and Machine Intelligence 24(7), 971–987.
 
     Examples
     --------

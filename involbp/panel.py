@@ -193,6 +193,11 @@ def score_panel(
     training", "order unlike training" and "far from training". A score and a call depend on their own sample alone.
     A flag may depend on the plate: if its zeros have shifted as a whole, every sample is flagged.
 
+    References
+    ----------
+    Ojala T, Pietikäinen M, Mäenpää T (2002). Multiresolution gray-scale and rotation invariant texture classification
+    with local binary patterns. IEEE Transactions on Pattern Analysis and Machine Intelligence 24(7), 971–987.
+
     Examples
     --------
     >>> X = pd.DataFrame(np.random.default_rng(0).gamma(20, 5, (60, 30)) * 1.5 ** np.arange(30)).add_prefix("miR-")

@@ -25,10 +25,12 @@ def olbp_codes(
     Parameters
     ----------
     X : DataFrame or array, samples × features
+        Finite, non-negative abundances.
     order_perm : list of str, optional
         The features on the circle, such as a model's ``order_perm``. By default, the columns as they stand.
         An array without names takes column positions.
     neighbors : {2, 4, 6, 8}, default 4
+        How many positions each feature is compared with.
     feature_names : list of str, optional
         The names of an array's columns.
 
@@ -76,10 +78,12 @@ def olbp_histograms(
     Parameters
     ----------
     X : DataFrame or array, samples × features
+        Finite, non-negative abundances.
     order_perm : list of str, optional
         The features on the circle, such as a model's ``order_perm``. By default, the columns as they stand.
         An array without names takes column positions.
     neighbors : {2, 4, 6, 8}, default 4
+        How many positions each feature is compared with.
     feature_names : list of str, optional
         The names of an array's columns.
 
@@ -97,6 +101,15 @@ def olbp_histograms(
     --------
     olbp_codes : The codes that are counted.
     fit_head : The next stage.
+
+    Notes
+    -----
+    ``h[code]`` is the number of positions with that code, over the number of positions.
+
+    References
+    ----------
+    Ojala T, Pietikäinen M, Mäenpää T (2002). Multiresolution gray-scale and rotation invariant texture classification
+    with local binary patterns. IEEE Transactions on Pattern Analysis and Machine Intelligence 24(7), 971–987.
 
     Examples
     --------

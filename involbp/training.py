@@ -27,6 +27,10 @@ class UsualRange:
         A sample's share of zeros. Ties at its lowest value count as zeros, so the share is the same on any scale.
     plate_zeros : (float, float)
         The narrower range in which most samples of a plate have that share.
+
+    See Also
+    --------
+    score_panel : Flags the samples that fall outside it.
     """
 
     agreement: Pair
@@ -58,6 +62,11 @@ class Training:
     log_odds : (float, float)
         The intercept and slope that turn a score into the log odds of a case.
     usual_range : UsualRange
+        What sound samples look like.
+
+    See Also
+    --------
+    InvOLBPModel : Holds this as ``training``.
     """
 
     classes: tuple[str, str]

@@ -18,9 +18,10 @@ from involbp.validation.grouping import checked_annotations, levels_of
 from involbp.validation.overlap import copies_of_training, relatives_of_training
 from involbp.validation.splits import identical_sets, joined
 from omicport_core.errors import InputError, OmicportWarning, listed
-from omicport_core.labelled import Flags, Integers, as_text, is_labelled
+from omicport_core.labelled import Flags, Integers, is_labelled
 
 _NAME = "the external cohort"
+_TOO_FEW_TO_TELL = 5
 
 
 class ExternalCohortError(InputError):
@@ -86,6 +87,20 @@ def _seen_in_training(
     seen = copies_of_training(training_values, external_values)
 
     if is_labelled(training.samples) and is_labelled(cohort.samples):
-        sample_ids = pd.Series(as_text(training.samples)), pd.Series(as_text(cohort.samples))
-        ids = [*ids, sample_ids]
-    return seen | relatives_of_training(training_values, cases, external_values, ids)
+        ids = [*ids, (_sample_ids(training), _sample_ids(cohort))]
+    relatives, unconfirmed = relatives_of_training(training_values, cases, external_values, ids)
+    seen |= relatives
+    doubtful = _sample_ids(cohort)[unconfirmed & ~seen] if cohort.samples is not None else ()
+    # If the two studies merely number their samples alike, many ids are shared. A few may be real.
+    if 0 < len(doubtful) <= _TOO_FEW_TO_TELL:
+        warnings.warn(
+            f"{_NAME} shares an id, patient or batch with the training set in {listed(doubtful)}, but their values do "
+            "not show that they are related. They are counted as external. If they are not, drop them.",
+            OmicportWarning,
+            stacklevel=5,
+        )
+    return seen
+
+
+def _sample_ids(abundances: Abundances) -> pd.Series:
+    return pd.Series(abundances.samples).astype(str)

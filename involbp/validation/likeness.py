@@ -36,11 +36,11 @@ def excess_likeness(profiles: Floats, cases: Flags, levels: Integers) -> float:
     residuals = _less_means(residuals / np.where(lengths > 1e-9, lengths, np.inf), classes)
 
     within = _less_means(residuals, levels)
-    within_squares = np.sum(within**2)
+    within_squares = float(np.sum(within**2))
     within_df = len(levels) - (levels.max() + 1)
     class_within = _less_means(cases[:, None].astype(float), levels).ravel()
     if class_within.any():
-        within_squares -= np.sum((class_within @ within) ** 2) / (class_within @ class_within)
+        within_squares -= float(np.sum((class_within @ within) ** 2) / (class_within @ class_within))
         within_df -= 1
     between_squares = np.sum(residuals**2) - within_squares
     between_df = len(levels) - (classes.max() + 1) - within_df

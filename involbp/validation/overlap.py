@@ -32,13 +32,13 @@ def copies_of_training(training: Floats, external: Floats) -> Flags:
 
 def relatives_of_training(
     training: Floats, cases: Flags, external: Floats, ids: Iterable[tuple[pd.Series, pd.Series]]
-) -> Flags:
-    """Flag each external sample that has the id of a training sample or patient, if the data bear that out.
+) -> tuple[Flags, Flags]:
+    """Flag the external samples with the id of a training sample or patient: those the data bear out, and the rest.
 
     ``ids`` holds pairs of columns, the training set's and the external cohort's. Two studies may both number their
     samples from 1, so shared ids count only if they tend to join a sample to its nearest neighbour.
     """
-    relatives = np.zeros(len(external), bool)
+    relatives, unconfirmed = np.zeros((2, len(external)), bool)
     for training_ids, external_ids in ids:
         shared = (external_ids.isin(training_ids) & (external_ids != "")).to_numpy()
         if not shared.any():
@@ -51,7 +51,9 @@ def relatives_of_training(
         chance = pd.concat(share_of_class, axis=1).max(axis=1)[own_ids].mean()
         if stats.binom.sf(hits - 1, len(own_ids), chance) < 0.001:
             relatives |= shared
-    return relatives
+        else:
+            unconfirmed |= shared
+    return relatives, unconfirmed
 
 
 def _some_features(values: Floats) -> Floats:

@@ -65,9 +65,8 @@ class Study:
         from omicport.prepare.cohorts import read_training
         from omicport.prepare.groups import relations_of
         from omicport.prepare.name_lists import names_in
-        from omicport.prepare.scales import scale_to_undo
 
-        arguments = reading.arguments | {"scale": scale_to_undo(self.scale)}
+        arguments = reading.arguments | {"scale": self.scale}
         cohort = read_training(table, arguments, self.labelling, self.features, self.shared_with)
         say(*cohort.notes)
         with about(self.labels or table):

@@ -9,16 +9,11 @@ from omicport.readers import Study
 from omicport_core.errors import InputError
 
 
-def scale_to_undo(scale: str | None) -> str | None:
-    """``read_matrix``'s argument, for which linear values need no scale."""
-    return None if scale == "linear" else scale
-
-
 def read_plate(path: Path, reading: Reading, scale: str | None, model: InvOLBPModel) -> tuple[Study, str]:
     """The plate, and the scale that it was read on."""
 
     def read(scale: str) -> tuple[Study, str]:
-        return read_abundances(path, reading | {"scale": scale_to_undo(scale), "features": model.order_perm}), scale
+        return read_abundances(path, reading | {"scale": scale, "features": model.order_perm}), scale
 
     remembered = model.training.scale if model.training else "linear"
     if scale or remembered == "linear":

@@ -106,3 +106,6 @@ def test_a_training_patient_is_not_external_but_a_reused_number_is():
         assert len(validate(**training, external=(X[new], Y[new], people[new])).external.labels) == 16
     strangers = noise((PATIENTS, 0.5), seed=1)
     assert validate(**training, external=(strangers, Y, people)).external.in_training == 0
+    lone = people.assign(zq=np.where(np.arange(80) == 0, 2, 100 + PATIENTS))
+    with pytest.warns(OmicportWarning, match="shares an id, patient or batch with the training set in 'S0'"):
+        validate(**training, external=(strangers.rename(index=str.upper), Y, lone.rename(index=str.upper)))

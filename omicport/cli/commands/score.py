@@ -1,7 +1,7 @@
 """``omicport score``."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 from typer import Argument, Option
 
@@ -13,8 +13,6 @@ from omicport.cli.options import output
 from omicport.cli.study_options import STUDY_TERMS, AcceptUnusual
 from omicport_core.errors import InputError, counted, in_terms, listed
 
-PlateScale = Literal["linear", "log2", "log10", "ct"]
-
 
 @in_terms(STUDY_TERMS)
 def run(
@@ -24,7 +22,7 @@ def run(
     out: Annotated[Path | None, output("Write the scores here, instead of printing them.")] = None,
     partial_panel: options.PartialPanel = False,
     accept_unusual: AcceptUnusual = False,
-    scale: Annotated[PlateScale | None, Option(help="What the file holds, if not as in training.")] = None,
+    scale: Annotated[options.ScaleName | None, Option(help="What the file holds, if not as in training.")] = None,
     reading: options.Reading,
 ) -> None:
     """Score and call samples with an inv-olbp model.

@@ -127,11 +127,9 @@ def _read_external(
     """The cohort, as ``validate`` takes it."""
     from omicport.prepare.cohorts import read_external
     from omicport.prepare.groups import NO_GROUP, external_annotations
-    from omicport.prepare.scales import scale_to_undo
 
     labelling = replace(study.labelling, sheet=sheet or study.labels, group=None)
-    arguments = reading.arguments | {"scale": scale_to_undo(reading.external_scale)}
-    cohort = read_external(path, arguments, labelling, training.abundances.columns)
+    cohort = read_external(path, reading.arguments, labelling, training.abundances.columns)
     say(*cohort.notes)
     annotations = None if study.group == NO_GROUP else external_annotations(cohort.facts, training.facts.columns)
     return cohort.abundances, cohort.classes.labels, annotations
