@@ -10,13 +10,15 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
-from scipy.stats import mannwhitneyu
+from scipy.stats import rankdata
 
 import involbp
 from involbp.validation.baseline import baseline_scores, centred_logs
 
 FEATURES = 60
+NAMES = pd.Index([f"f{number}" for number in range(FEATURES)])
 PREVALENCE = 0.1
+MODELS = 5  # of the folds' models, one from each of the first repeats, stand for them all
 RISK = 0.1  # at which the decision curve is checked
 
 
@@ -36,7 +38,7 @@ class Scenario:
         logs[y == 1, ::3] += self.effect
         patients = np.repeat(np.arange(len(y)), visits)
         X = np.exp(logs[patients] + rng.normal(0, 0.05, (len(patients), FEATURES)))
-        return pd.DataFrame(X), y[patients], patients
+        return pd.DataFrame(X, columns=NAMES), y[patients], patients
 
 
 SCENARIOS = [
@@ -73,7 +75,8 @@ TRAPS = [
 
 
 def auc_of(scores, cases):
-    return mannwhitneyu(scores[cases], scores[~cases], method="asymptotic").statistic / cases.sum() / (~cases).sum()
+    rank_sum = rankdata(scores)[cases].sum()
+    return (rank_sum / cases.sum() - (cases.sum() + 1) / 2) / (~cases).sum()
 
 
 def truth_about(model, fresh, cases):
@@ -118,7 +121,7 @@ def one_study(scenario, seed):
     cases = labels == 1
     logs, fresh_logs = centred_logs(X.to_numpy()), centred_logs(fresh.to_numpy())
     truths = []
-    for repeat in range(result.repeats):
+    for repeat in range(MODELS):
         rows = (result.fold_of_sample[repeat] != repeat % result.folds).to_numpy()
         model = involbp.fit_panel(X[rows], y[rows], groups=patients[rows], threshold=scenario.threshold)
         baseline = auc_of(baseline_scores(logs[rows], y[rows] == 1, fresh_logs.copy()), cases)
@@ -168,6 +171,12 @@ def one_trap(trap, seed):
     return {("Annotations, %", name): 100 * value for name, value in outcome.items()}
 
 
+def averaged(studies):
+    table = pd.DataFrame(studies)
+    means = table.mean().where(["Median" not in column for _, column in table], table.median())
+    return means.set_axis(pd.MultiIndex.from_tuples(means.index))
+
+
 def print_tables(rows):
     """A Markdown table for each group of columns."""
     tables = pd.DataFrame(rows).T
@@ -191,9 +200,7 @@ def main():
         rows = {}
         for scenario in scenarios:
             studies = Parallel(arguments.jobs)(delayed(simulate)(scenario, seed) for seed in range(arguments.studies))
-            table = pd.DataFrame(studies)
-            means = table.mean().where(["Median" not in column for _, column in table], table.median())
-            rows[scenario.name] = means.set_axis(pd.MultiIndex.from_tuples(means.index))
+            rows[scenario.name] = averaged(studies)
         print_tables(rows)
 
 

@@ -58,7 +58,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tables", nargs="*", type=Path)
     cohorts = {name: real_table(name) for name in RECORDED}
-    cohorts |= {path.stem: pd.read_csv(path, index_col=0) for path in parser.parse_args().tables}
+    cohorts |= {path.stem: pd.read_csv(path, index_col=0, low_memory=False) for path in parser.parse_args().tables}
     warnings.simplefilter("ignore", involbp.OmicportWarning)
     rng = np.random.default_rng(0)
     for name, table in cohorts.items():

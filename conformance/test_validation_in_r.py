@@ -56,7 +56,7 @@ def assert_close(ours, theirs, tolerance=DIRECT):
 def test_the_paired_test_is_procs(in_r, validation):
     external = validation.external
     theirs = in_r(
-        "test <- pROC::roc.test(roc(y, a), roc(y, b), method = 'delong', paired = TRUE); c(test$conf.int, test$p.value)",
+        "with(pROC::roc.test(roc(y, a), roc(y, b), method = 'delong', paired = TRUE), c(conf.int, p.value))",
         y=external.labels,
         a=external.baseline.scores[0],
         b=external.scores[0],
@@ -113,7 +113,8 @@ def test_the_threshold_is_procs_on_left_out_scores(in_r, rule, choice):
 
 
 def test_the_probability_is_glms_on_left_out_scores(in_r, validation):
-    code = f"{LEFT_OUT}; n <- sum(y); target <- ifelse(y == 1, (n + 1) / (n + 2), 1 / (length(y) - n + 2)); fit(target ~ x)"
+    smoothed = "n <- sum(y); target <- ifelse(y == 1, (n + 1) / (n + 2), 1 / (length(y) - n + 2))"
+    code = f"{LEFT_OUT}; {smoothed}; fit(target ~ x)"
     theirs = in_r(code, H=validation.histograms.to_numpy(), y=validation.labels)
     assert theirs[1] > 0
     assert_close(validation.model.training.log_odds, theirs, ITERATED)
