@@ -24,6 +24,7 @@ def mutual_information(
     Parameters
     ----------
     X : array, DataFrame or sparse matrix of shape (genes, samples), or AnnData
+        Finite expression values, on a log scale.
     vector : array or Series of shape (samples,)
         One value per sample. A Series is matched to the columns of a DataFrame by id.
     bins, order : int, default 6 and 3
