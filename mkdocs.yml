@@ -7,6 +7,7 @@ nav:
   - Porting from cafr: porting-from-cafr.md
   - Porting from MATLAB: porting-from-matlab.md
   - Finding attractors: attractors.md
+  - Interpreting attractors: interpreting.md
   - Validating a model: validation.md
   - Files: files.md
   - Saved files: saved-files.md

@@ -18,8 +18,8 @@ from scipy.sparse import csr_array
 
 from metafeatures import OmicportWarning, assess, scan_attractors
 
-GENES = 400
-MODULE_SIZES = (8, 15, 30, 60)
+GENES = 250
+MODULE_SIZES = (8, 15, 40)
 
 
 @dataclass(frozen=True)
@@ -99,7 +99,7 @@ def _module(attractor, module_of):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("studies", type=int, nargs="?", default=200)
+    parser.add_argument("studies", type=int, nargs="?", default=100)
     parser.add_argument("--jobs", type=int, default=-1)
     arguments = parser.parse_args()
 

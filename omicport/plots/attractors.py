@@ -222,6 +222,11 @@ def convergence(
     Axes
         Those that were drawn in.
 
+    Raises
+    ------
+    InputError
+        If ``result`` holds anything but attractors.
+
     See Also
     --------
     metafeatures.find_attractor : Sets when a run stops.
@@ -259,9 +264,13 @@ def _named_changes(result: Any) -> list[tuple[object, Floats]]:
     if isinstance(result, MetafeaturesResult):
         return list(zip(result.starts, result.changes, strict=True))
     if isinstance(result, Mapping):
-        return [(name, attractor.changes) for name, attractor in result.items()]
-    attractors = [result] if isinstance(result, Attractor) else result
-    return [(attractor.seed or "vector", attractor.changes) for attractor in attractors]
+        attractors = list(result.values())
+    else:
+        attractors = list(result) if np.iterable(result) else [result]
+    if not all(isinstance(attractor, Attractor) for attractor in attractors):
+        raise InputError("convergence draws attractors, a scan or the result of metafeatures. Pass one of those.")
+    names = list(result) if isinstance(result, Mapping) else [attractor.seed or "vector" for attractor in attractors]
+    return [(name, attractor.changes) for name, attractor in zip(names, attractors, strict=True)]
 
 
 def _fewer_columns(values: Floats) -> Floats:
