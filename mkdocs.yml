@@ -8,6 +8,7 @@ nav:
   - Porting from MATLAB: porting-from-matlab.md
   - Finding attractors: attractors.md
   - Interpreting attractors: interpreting.md
+  - Single cells: single-cells.md
   - Validating a model: validation.md
   - Files: files.md
   - Saved files: saved-files.md
