@@ -8,9 +8,8 @@ import numpy as np
 from metafeatures.information.marginals import Marginals, add_to_band, describe_from_band, unfilled_marginals
 from metafeatures.information.splines import USUAL, Splines, evaluate_splines
 from metafeatures.simd.lanes import WIDTH, fill, load, store, total, zeros
-from metafeatures.sparse.borrowing import borrowing_kernel
 from metafeatures.sparse.stored import Stored, value_range
-from omicport_core.compiled import inlined, kernel
+from omicport_core.compiled import inlined, kernel, unmanaged
 from omicport_core.labelled import Floats
 from omicport_core.threads import map_ranges
 
@@ -64,7 +63,7 @@ def _describe(rows: Stored, splines: Splines, out: Description, first: int, last
         describe_from_band(band, rows.samples, lows, highs, (bins, order), out.marginals, block)
 
 
-@borrowing_kernel
+@unmanaged
 def _sum_row(values: Any, samples: int, low: float, span: float, splines: Splines, scratch: _Scratch) -> None:
     """Sum a row's band and powers. The unstored samples come last, so their powers are left in ``scratch``."""
     shape, chunk = (splines.bins, splines.order), scratch.chunk

@@ -34,7 +34,7 @@ def first_at_or_after(columns: Any, start: int, stop: int, column: int) -> int:
         return start
     if columns[stop - 1] < column:
         return stop
-    while start < stop:  # np.searchsorted allocates, which a borrowing kernel cannot
+    while start < stop:  # np.searchsorted makes an array
         middle = (start + stop) // 2
         start, stop = (middle + 1, stop) if columns[middle] < column else (start, middle)
     return start

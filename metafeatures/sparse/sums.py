@@ -13,12 +13,11 @@ import numpy as np
 from metafeatures.information.joint import signed_information
 from metafeatures.information.splines import USUAL, Splines, truncated_power
 from metafeatures.simd.lanes import HALF, REGISTER, WIDTH, load, load_half, store, zeros
-from metafeatures.sparse.borrowing import borrowing_kernel
 from metafeatures.sparse.marginals import Description, describe_rows
 from metafeatures.sparse.rows import SparseRows
 from metafeatures.sparse.stored import Stored, fetch
 from metafeatures.sparse.targets import TargetTable, as_target_table
-from omicport_core.compiled import inlined, kernel
+from omicport_core.compiled import inlined, kernel, unmanaged
 from omicport_core.labelled import Floats, Integers
 from omicport_core.threads import map_ranges
 
@@ -79,12 +78,12 @@ def _information(
         for block in range(start, stop):
             sums = scratch.sums[(block - start) * WIDTH :]
             for target in range(len(mi)):
-                _fill_table(sums, description, block, targets, target, genes.samples, scratch.table)
+                fill_table(sums, description, block, targets, target, genes.samples, scratch.table)
                 signed = signed_information(scratch.table, 0, description.marginals, block, targets, target, splines)
                 store(mi, (target, block), signed)
 
 
-@borrowing_kernel
+@unmanaged
 def _sum_products(
     genes: Stored, description: Description, first: int, last: int, strips: Floats, splines: Splines, scratch: _Scratch
 ) -> None:
@@ -190,7 +189,7 @@ def _store_five(sums: Floats, strip: int, power: int, five: Any) -> None:
 
 
 @inlined
-def _fill_table(
+def fill_table(
     sums: Floats, description: Description, block: int, targets: TargetTable, target: int, samples: int, table: Floats
 ) -> None:
     """Turn a block's ``sums`` into means over all the samples, as (target's spline × gene's power) × gene."""

@@ -7,9 +7,8 @@ from numba import types
 from numba.extending import intrinsic
 
 from metafeatures.simd.lanes import HALF, WIDTH, load_half, store, zeros
-from metafeatures.sparse.borrowing import borrowing_kernel
 from metafeatures.sparse.stored import Stored, fetch, first_at_or_after
-from omicport_core.compiled import kernel
+from omicport_core.compiled import kernel, unmanaged
 from omicport_core.labelled import Floats, Integers
 
 _COST_OF_LANES = 2.5  # as many single runs take as long; a single run also skips the rows that have no weight
@@ -38,22 +37,26 @@ def _define_multiply_add(_: Any, a: Any, b: Any, c: Any) -> Any:
 _multiply_add: Any = intrinsic(_define_multiply_add)
 
 
-@borrowing_kernel
+@kernel
 def _add_each(genes: Stored, weights: Floats, sums: Floats, first: int, last: int) -> None:
     for run in range(len(weights)):
-        run_sums = sums[run]
-        for row in range(len(genes.starts) - 1):
-            weight = weights[run, row]
-            if weight == 0:
-                continue
-            start, stop = genes.starts[row], genes.starts[row + 1]
-            if first > 0:
-                start = first_at_or_after(genes.columns, start, stop, first)
-            if last < genes.samples:
-                stop = first_at_or_after(genes.columns, start, stop, last)
-            values, columns = genes.values[start:stop], genes.columns[start:stop]
-            for place in range(len(values)):
-                run_sums[columns[place]] = _multiply_add(weight, values[place], run_sums[columns[place]])
+        _add_one(genes, weights[run], sums[run], first, last)
+
+
+@unmanaged
+def _add_one(genes: Stored, weights: Floats, sums: Floats, first: int, last: int) -> None:
+    for row in range(len(weights)):
+        weight = weights[row]
+        if weight == 0:
+            continue
+        start, stop = genes.starts[row], genes.starts[row + 1]
+        if first > 0:
+            start = first_at_or_after(genes.columns, start, stop, first)
+        if last < genes.samples:
+            stop = first_at_or_after(genes.columns, start, stop, last)
+        values, columns = genes.values[start:stop], genes.columns[start:stop]
+        for place in range(len(values)):
+            sums[columns[place]] = _multiply_add(weight, values[place], sums[columns[place]])
 
 
 @kernel
@@ -74,7 +77,7 @@ def _add_in_lanes(genes: Stored, weights: Floats, sums: Floats, first: int, last
                 sums[run, sample] = tile[sample - start, run]
 
 
-@borrowing_kernel
+@unmanaged
 def _add_tile(genes: Stored, weights: Floats, reached: Integers, tile: Floats, first: int, last: int) -> None:
     values, columns, starts, _ = genes
     for row in range(len(weights)):
