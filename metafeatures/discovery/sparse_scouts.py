@@ -1,16 +1,27 @@
 """The scouts' MI for sparse genes, where nearly every seed stays alone and its first pass is its only one."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from metafeatures.engine.iteration import Run
+from metafeatures.engine.iteration import Iteration, Run
 from metafeatures.engine.similarities import Information
+from metafeatures.sparse.rows import SparseRows
 from metafeatures.sparse.seeds import SeedSums
 from omicport_core.labelled import Floats
 
 _LEAST_SHARE = 1e-10  # of what the top gene adds to a metagene
 
 
-class SparseScoutInformation:
+def with_sparse_shortcuts(scouting: Iteration, threads: int) -> Iteration:
+    """``scouting``, which takes MI between values with the usual splines, made faster if its genes allow."""
+    genes, exact = scouting.genes, scouting.similarity
+    if not (isinstance(genes, SparseRows) and isinstance(exact, Information)) or genes.values.data.min(initial=0) < 0:
+        return scouting
+    return replace(scouting, similarity=_ScoutInformation(exact, threads))
+
+
+class _ScoutInformation:
     """Each run takes the shorter way to its MI, and genes that would add next to nothing get no weight."""
 
     def __init__(self, exact: Information, threads: int) -> None:
