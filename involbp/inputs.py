@@ -132,6 +132,12 @@ def check_meta(meta: Any, name: str, abundances: Abundances) -> None:
         )
 
 
+def evenly_spaced(rows: NDArray[Any], most: int) -> NDArray[Any]:
+    """A view of at most ``most`` rows, spread over the whole array."""
+    step = -(-len(rows) // most)
+    return rows[::step]
+
+
 def require_finite(matrix: Matrix, name: str, column_noun: str) -> None:
     faulty = ~np.isfinite(matrix.values)
     if faulty.any():

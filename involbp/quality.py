@@ -7,7 +7,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from involbp.head import Head
-from involbp.inputs import Abundances
+from involbp.inputs import Abundances, evenly_spaced
 from involbp.training import Pair, UsualRange
 from omicport_core.errors import InputError, term
 from omicport_core.labelled import Flags, Floats, Integers
@@ -17,7 +17,7 @@ _REVERSED = -0.3  # sound samples have a rank correlation of about +0.5 or more
 _CHANCE = 3.0  # standard errors of that correlation, which a small panel can reach by luck
 _FAR = 4.0  # times the training histograms' root-mean-square distance from their center
 _SAMPLE_TAIL = 0.002  # of a normal distribution; real cohorts have heavier tails
-_PLATE_TAIL = 0.2
+_PLATE_TAIL = 0.25
 _SMALLEST_PLATE = 3  # fewer samples are flagged one by one, and never refused
 _SAMPLES_TO_SHIFT = 15
 _MOST_MISSING = 0.1  # the usual range does not describe a panel that lacks a larger share of the features
@@ -152,7 +152,7 @@ def _plate_zero_shift(plate: Plate) -> int:
             from scipy.special import bdtrc
 
             # The tail is widened, because the limit is itself an estimate.
-            by_chance = bdtrc(beyond - 1, len(zeros), 1.5 * _PLATE_TAIL)
+            by_chance = bdtrc(beyond - 1, len(zeros), 1.3 * _PLATE_TAIL)
             return direction if by_chance < 0.001 else 0
     return 0
 
@@ -209,8 +209,7 @@ def _prediction_limits(measure: Floats, cases: Flags, tail: float, least_sd: flo
 
 
 def _probes(order: Integers) -> Integers:
-    step = -(-len(order) // _PROBES)
-    return order[::step]
+    return evenly_spaced(order, _PROBES)
 
 
 def _agreement(ranks: Floats) -> Floats:

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
+from involbp.inputs import evenly_spaced
 from involbp.validation.baseline import centred_logs
 from omicport_core.labelled import Flags, Floats, Integers
 
@@ -15,8 +16,7 @@ _MUCH = 0.4  # standard deviations of those correlations
 
 def sample_profiles(values: Floats) -> Floats:
     """Standardised log values, on which no feature outweighs the others and a sample's scale does not show."""
-    step = -(-values.shape[1] // _MOST_FEATURES)
-    logs = centred_logs(values[:, ::step])
+    logs = centred_logs(evenly_spaced(values.T, _MOST_FEATURES).T)
     logs -= logs.mean(axis=0)
     sd = logs.std(axis=0)
     return logs / np.where(sd > 1e-12, sd, np.inf)
@@ -67,8 +67,8 @@ def _less_means(values: Floats, levels: Integers) -> Floats:
 
 def _effective_dimensions(residuals: Floats, df: int) -> float:
     """``trace(S)² / trace(S²)`` for the features' covariance S, from the correlations between samples."""
-    step = -(-len(residuals) // _MOST_SAMPLES)
-    products = residuals[::step] @ residuals[::step].T
+    some = evenly_spaced(residuals, _MOST_SAMPLES)
+    products = some @ some.T
     df = min(df, len(products))
     squared_trace = np.trace(products) ** 2
     # Each sample's product with itself is taken out, or the estimate could never pass the number of samples.

@@ -1,12 +1,12 @@
 """Which samples of an external cohort are not external, because they or their patient trained the model."""
 
 from collections.abc import Iterable
-from itertools import chain
 
 import numpy as np
 import pandas as pd
 from scipy import stats
 
+from involbp.inputs import evenly_spaced
 from involbp.validation.baseline import centred_logs
 from involbp.validation.splits import identical_sets
 from omicport_core.labelled import Flags, Floats, Integers
@@ -19,7 +19,7 @@ _LEAST_RANK_DISTANCE = 4  # where samples are closer than this, two can have the
 
 def copies_of_training(training: Floats, external: Floats) -> Flags:
     """Flag each external sample that is a training sample, even if it was rounded, normalised or logged since."""
-    identical = identical_sets(chain(training, external))
+    identical = identical_sets(np.vstack([training, external]))
     training_sets, external_sets = np.split(identical, [len(training)])
     copies = np.isin(external_sets, training_sets)
 
@@ -57,16 +57,14 @@ def relatives_of_training(
 
 
 def _some_features(values: Floats) -> Floats:
-    step = -(-values.shape[1] // _MOST_FEATURES)
-    return values[:, ::step]
+    return evenly_spaced(values.T, _MOST_FEATURES).T
 
 
 def _near_copies(training: Floats, external: Floats, least_distance: float) -> Flags:
     from sklearn.neighbors import NearestNeighbors
 
     neighbors = NearestNeighbors(algorithm="brute").fit(training)
-    step = -(-len(training) // _MOST_SAMPLES)
-    to_itself_and_next, _ = neighbors.kneighbors(training[::step], 2)
+    to_itself_and_next, _ = neighbors.kneighbors(evenly_spaced(training, _MOST_SAMPLES), 2)
     usual_distance = np.quantile(to_itself_and_next[:, 1], 0.05)
     if usual_distance < least_distance:
         return np.zeros(len(external), bool)

@@ -1,21 +1,28 @@
 """Which samples must stay together, and the folds and permutations that respect that."""
 
-from collections.abc import Iterable
 from hashlib import sha256
 
 import numpy as np
 import pandas as pd
 
+from involbp.inputs import evenly_spaced
 from omicport_core.errors import InputError, counted
 from omicport_core.labelled import Flags, Floats, Integers
 
 DEFAULT_FOLDS = 5
 
 
-def identical_sets(samples: Iterable[Floats]) -> Integers:
+def identical_sets(values: Floats) -> Integers:
     """A number for each sample, shared by those with the same values."""
-    digests = [sha256((row + 0.0).data).hexdigest() for row in samples]  # + 0.0 makes −0 into 0
-    return pd.factorize(pd.Series(digests))[0]
+    # A few features tell nearly all samples apart, so only the others are read in full.
+    digests = pd.Series(map(_digest, evenly_spaced(values.T, 32).T))
+    undecided = np.flatnonzero(digests.duplicated(keep=False))
+    digests.iloc[undecided] = [_digest(values[sample]) for sample in undecided]
+    return pd.factorize(digests)[0]
+
+
+def _digest(sample: Floats) -> str:
+    return sha256((sample + 0.0).data).hexdigest()  # + 0.0 makes −0 into 0
 
 
 def joined(first: Integers, second: Integers) -> Integers:
