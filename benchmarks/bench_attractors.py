@@ -31,8 +31,11 @@ def three_seeds(name, X, seeds, target=1):
 
 
 def scan(name, X):
-    ours, theirs = call_cost(lambda: scan_attractors(X, n_jobs=2)), seconds(lambda: StoredBasis(X).scan())
-    return Row("`scan_attractors`", described(name, X), ours, "yardstick", theirs, X.nbytes, 20)
+    ours, theirs = (
+        call_cost(lambda: scan_attractors(X, method="cafr", n_jobs=2)),
+        seconds(lambda: StoredBasis(X).scan()),
+    )
+    return Row('`method="cafr"`', described(name, X), ours, "yardstick", theirs, X.nbytes, 25)
 
 
 def single_calls(name, X):
@@ -80,7 +83,7 @@ def rows(quick):
         ((2_000, 200, 1),) if quick else ((17_814, 590, 0), (17_814, 590, 7), (1_000, 6_000, 2), (100_000, 60, 3))
     ):
         X, modules = planted_cohort(genes, samples, seed=seed)
-        seeds, target = [module[0] for module in modules[:3]], 30 if genes == 17_814 else 1
+        seeds, target = [module[0] for module in modules[:3]], 50 if genes == 17_814 else 1
         yield three_seeds(f"planted {seed}", X, seeds, target)
         if seed == 7:
             yield three_seeds("the same, column-major", pd.DataFrame(np.asfortranarray(X)), seeds, target)

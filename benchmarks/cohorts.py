@@ -29,10 +29,13 @@ def planted_cohort(genes=17_814, samples=590, modules=60, seed=0):
     return expression, planted
 
 
-def real_table(name):
-    """A recorded input, from the fixtures or else from the folders in ``OMICPORT_CASES``. None if it is in neither."""
+def case_file(name):
+    """A file among the recorded cases, from the fixtures or else the folders in ``OMICPORT_CASES``, or None."""
     folders = [FIXTURES, *map(Path, filter(None, os.environ.get("OMICPORT_CASES", "").split(os.pathsep)))]
-    for folder in folders:
-        if (path := folder / "inputs" / f"{name}.csv.gz").exists():
-            return pd.read_csv(path, index_col=0)
-    return None
+    return next((folder / name for folder in folders if (folder / name).exists()), None)
+
+
+def real_table(name):
+    """A recorded input, or None."""
+    path = case_file(f"inputs/{name}.csv.gz")
+    return None if path is None else pd.read_csv(path, index_col=0)

@@ -46,7 +46,8 @@ class Repetitions:
 
     def next_runs(self, width: int) -> list[Run]:
         running = [run for run in self.queue if run.state == "running"]
-        if self.may_join and (moved := [run for run in running if run.changes]):
+        moved = [run for run in running if run.changes]
+        if self.may_join and moved:
             for run, joined in zip(moved, self._joined([run.metagene for run in moved]), strict=True):
                 if joined >= 0:
                     run.state, run.profile = "joined", np.empty(0)
@@ -91,7 +92,8 @@ class Repetitions:
                 return Outcome(run.number, "joined", True, joined, changes[:passes])
         if run.state == "constant":
             return Outcome(run.number, "constant", False, -1, changes)
-        if (tolerance := self.settings.unique_tolerance) is not None:
+        tolerance = self.settings.unique_tolerance
+        if tolerance is not None:
             [same] = self.kept.first_correlated(run.metagene[None], tolerance).tolist()
             if same >= 0:
                 return Outcome(run.number, "duplicate", converged, same, changes)

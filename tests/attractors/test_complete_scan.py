@@ -136,3 +136,13 @@ def test_the_transformer_scans_completely_unless_told_otherwise(leukemia):
 def test_refusals(two_modules, options, message):
     with pytest.raises(InputError, match=message):
         scan_attractors(two_modules, **options)
+
+
+def test_a_partner_that_does_not_correlate_is_not_missed_among_lone_seeds():
+    # Two genes share their outliers, with opposite signs in half of them. Only MI can see that.
+    X = np.random.default_rng(0).normal(size=(300, 400))
+    X[:2, :40] = 12
+    X[0, 20:39] = -12
+    assert abs(np.corrcoef(X[:2])[0, 1]) < 0.1
+    assert len(scan_attractors(X, alpha=8)) > 0
+    assert_is_brute_force(X, alpha=8)

@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
 
+from benchmarks.cohorts import planted_cohort
 from metafeatures import metafeatures, scan_attractors
 from omicport.stored.checkpoints import checkpoint
 
@@ -94,6 +95,32 @@ def test_two_commands_never_share_a_journal(two_modules, tmp_path):
     second = checkpoint(tmp_path, two_modules, {})
     with checkpoint(tmp_path, two_modules, {}), pytest.raises(ValueError, match="same command is running"):
         second.__enter__()
+
+
+@pytest.mark.parametrize("kept", [0, 1, 2, 20, -1])
+def test_a_scan_resumes_from_any_stage(kept):
+    X, journal = planted_cohort(300, 200, modules=1)[0], []
+    whole = scan(X, journal=journal)
+    assert [outcome.verdict for outcome in (*journal[:3], journal[-1])] == ["sifted"] * 3 + ["found"]
+    assert_same(scan(X, parallel=True, journal=journal[:kept]), whole)
+
+
+@pytest.mark.filterwarnings("ignore::DeprecationWarning", "ignore::ResourceWarning")
+def test_a_cluster_with_no_worker_left_says_so(two_modules, monkeypatch):
+    distributed = pytest.importorskip("distributed")
+    monkeypatch.setattr("metafeatures.engine.cluster._SECONDS_WITHOUT_WORKERS", 0.2)
+    cluster = distributed.LocalCluster(
+        n_workers=1, processes=False, protocol="tcp", host="127.0.0.1", dashboard_address="127.0.0.1:0"
+    )
+
+    def lose_the_worker(done, total):
+        if done:
+            cluster.scale(0)
+
+    X = pd.concat([two_modules] * 20, ignore_index=True)
+    with cluster, distributed.Client(cluster), joblib.parallel_config(backend="dask"):  # noqa: SIM117
+        with pytest.warns(UserWarning, match="no worker left"), pytest.raises(ValueError, match="has had no worker"):
+            scan(X, parallel=True, progress=lose_the_worker)
 
 
 @pytest.mark.filterwarnings("ignore")

@@ -27,13 +27,14 @@ class Chart:
     """Resting places, and landmarks: sketches of the points that runs passed on their way to them."""
 
     places: KeptMetagenes
+    arrival: float  # the correlation with a place at which a run has arrived there
     landmarks: Floats  # block × sketch × lane
     destinations: Floats  # block × lane: the place that each landmark led to, with twins counted as the first of them
     open_to_joining: Flags  # by place
 
     def places_at(self, metagenes: Floats) -> Integers:
         """The resting place that each metagene has arrived at, or −1."""
-        return self.places.first_correlated(metagenes, SAME_PLACE)
+        return self.places.first_correlated(metagenes, self.arrival)
 
     def destinations_of(self, sketches: Floats, steps: Floats) -> Integers:
         """The place that each run is bound for, or −1 unless the landmarks around it all agree.

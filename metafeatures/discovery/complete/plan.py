@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from metafeatures.discovery.request import ScanRequest
-from metafeatures.discovery.rule import cafr_iteration
+from metafeatures.discovery.rule import Settings, cafr_iteration
+from metafeatures.discovery.sparse_scouts import with_sparse_shortcuts
 from metafeatures.engine.iteration import Iteration, Run
 from metafeatures.engine.similarities import Information
 from metafeatures.information.splines import USUAL
@@ -24,6 +25,7 @@ class Plan:
 
     iteration: Iteration
     alpha: float
+    settings: Settings
     continuous: bool  # whether a tiny move of the metagene changes MI only a little. It can break ties between ranks
     stable: bool  # whether runs that are close together can be trusted to end together
 
@@ -48,7 +50,10 @@ def plans_for(request: ScanRequest, values: Floats | Sparse, threads: int) -> tu
     usual_splines = (request.settings.bins, request.settings.order) == USUAL  # others can lose too many digits
     if stable and usual_splines and isinstance(exact.genes, Blocks):
         scouting = _in_single_precision(values, threads) or scouting
-    return Plan(scouting, request.alpha, continuous, stable), Plan(exact, request.alpha, continuous, stable)
+    elif stable and usual_splines:
+        scouting = with_sparse_shortcuts(scouting, threads)
+    confirming = Plan(exact, request.alpha, request.settings, continuous, stable)
+    return replace(confirming, iteration=scouting), confirming
 
 
 def _in_single_precision(values: Floats, threads: int) -> Iteration | None:

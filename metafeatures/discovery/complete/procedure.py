@@ -1,25 +1,28 @@
 """The complete scan, from the matrix to its list of attractors."""
 
-from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
 
 from metafeatures.discovery.attractor import TWIN_CORRELATION, strength_of
 from metafeatures.discovery.complete.confirming import confirm_starts
-from metafeatures.discovery.complete.plan import plans_for
+from metafeatures.discovery.complete.plan import Plan, plans_for
 from metafeatures.discovery.complete.scouting import scout_seeds
 from metafeatures.discovery.complete.shuffling import Shuffle
+from metafeatures.discovery.complete.sieve import Sieve
 from metafeatures.discovery.complete.surveying import Survey
 from metafeatures.discovery.complete.tally import Tally
 from metafeatures.discovery.request import Findings, ScanRequest
 from metafeatures.engine.kept import KeptMetagenes
 from metafeatures.engine.outcomes import Outcome, SearchLog
-from metafeatures.engine.pools import in_batches, pool_for
+from metafeatures.engine.runner import Runner
+from metafeatures.simd.blocks import Blocks
+from omicport_core.labelled import Integers
 from omicport_core.threads import Progress, thread_count
 
+_FIRST_WAVE = 64
 _LANDMARKS_PER_SEED = 2
-_LARGEST_BATCH = 256
+_LARGEST_BATCH = 512
 _MOST_WORK_PER_BATCH = 30_000_000_000  # genes × samples × seeds; some seconds, so that progress is kept often
 
 
@@ -27,41 +30,53 @@ def complete_scan(request: ScanRequest, n_jobs: int | None, progress: Progress |
     shuffle = Shuffle.of(request.values, request.varying)
     seeds = np.flatnonzero(request.tried[shuffle.rows])
     scouting, confirming = plans_for(request, shuffle.apply(request.values), thread_count(n_jobs))
-    exact = confirming.iteration
-    landmarks = _LANDMARKS_PER_SEED * len(seeds) if scouting.stable else 0
-    # Scouts look for where runs end. Under a rule that stops runs on the way, they have nothing to tell.
-    survey = Survey(exact.genes.samples, landmarks) if request.runs_to_the_end else None
-    tally = Tally(seeds, exact.genes.samples, survey)
-    pool = pool_for(n_jobs)
-    largest_batch = int(np.clip(_MOST_WORK_PER_BATCH // exact.genes.work, exact.runs_per_pass, _LARGEST_BATCH))
+    genes = scouting.iteration.genes
+    sieve = Sieve(genes.rows)
+    tally = Tally(genes.rows, genes.samples)
 
-    def record(outcomes: Iterable[Outcome]) -> None:
-        for outcome in outcomes:
-            tally.record(outcome)
-            log.append(outcome)
-            if progress is not None:
-                progress(tally.done, len(seeds))
+    def report() -> None:
+        if progress is not None:
+            progress(int(np.count_nonzero(sieve.lone)) + tally.done, len(seeds))
 
-    for outcome in log.replay():
-        tally.record(outcome)
-    if progress is not None:
-        progress(tally.done, len(seeds))
-    while tally.rest_of_wave:
-        batches = in_batches(tally.rest_of_wave, pool.slots, largest_batch)
-        record(pool.map(scout_seeds, batches, scouting, tally.chart))
-    batches = in_batches(tally.starts[len(tally.ends) :], pool.slots, largest_batch)
-    record(pool.map(confirm_starts, batches, confirming))
-    return _findings(request, tally, shuffle)
+    runner = Runner(n_jobs, log, report)
+    if request.runs_to_the_end:
+        if scouting.continuous and isinstance(genes, Blocks) and len(seeds) == request.varying.sum():
+            sieve.sift(runner, scouting, genes)
+        _scout(seeds[~sieve.lone[seeds]].tolist(), scouting, runner, tally)
+    else:  # scouts look for where runs end, so they have nothing to tell about runs that are stopped on the way
+        for seed in seeds.tolist():
+            tally.add_unscouted(seed)
+    for outcome in runner.outcomes(confirm_starts, tally.starts, confirming, largest_batch=_largest_batch(confirming)):
+        tally.add_confirmed(outcome)
+    report()
+    return _findings(request, seeds, tally, shuffle)
 
 
-def _findings(request: ScanRequest, tally: Tally, shuffle: Shuffle) -> Findings:
+def _scout(seeds: list[int], plan: Plan, runner: Runner, tally: Tally) -> None:
+    """Each wave steers by the waves before it alone, so no outcome depends on which batch finished first."""
+    capacity = _LANDMARKS_PER_SEED * len(seeds) if plan.stable else 0
+    survey = Survey(plan.iteration.genes.samples, capacity, plan.stable)
+    first = 0
+    while first < len(seeds):
+        wave = seeds[first : first + max(first // 2, _FIRST_WAVE)]
+        for outcome in runner.outcomes(scout_seeds, wave, plan, survey.chart(), largest_batch=_largest_batch(plan)):
+            tally.add_scouted(outcome, survey.add(outcome))
+        first += len(wave)
+
+
+def _largest_batch(plan: Plan) -> int:
+    affordable = _MOST_WORK_PER_BATCH // plan.iteration.genes.work
+    return min(max(affordable, plan.iteration.runs_per_pass), _LARGEST_BATCH)
+
+
+def _findings(request: ScanRequest, seeds: Integers, tally: Tally, shuffle: Shuffle) -> Findings:
     """The attractors, and what became of each seed, in the caller's order of genes and samples."""
     attractors, position_of_result = _strongest_twins(tally.results)
     findings = Findings.before_any_run(request)
-    rows = shuffle.rows[tally.seeds]
-    findings.verdicts[rows] = tally.verdicts
-    findings.iterations[rows] = tally.passes - 1  # cafr does not count the pass against the seed itself
-    for row, start in zip(rows.tolist(), tally.start_of.tolist(), strict=True):
+    rows = shuffle.rows[seeds]
+    findings.verdicts[rows] = tally.verdicts[seeds]
+    findings.iterations[rows] = tally.passes[seeds] - 1  # cafr does not count the pass against the seed itself
+    for row, start in zip(rows.tolist(), tally.start_of[seeds].tolist(), strict=True):
         if start < 0:
             continue
         end = tally.ends[start]
