@@ -4,7 +4,7 @@ import numpy as np
 
 from metafeatures.engine.similarities import standardised
 from metafeatures.interpretation.carriers import best_split
-from omicport_core.labelled import Floats
+from omicport_core.labelled import Floats, Integers
 
 _SMALLEST = 1e-300
 
@@ -57,7 +57,7 @@ def _rank_correlation_test(first: Floats, second: Floats) -> Floats:
     return betainc(shape, shape, (1 - rho.clip(-1, 1)) / 2) + 1 / factorial(samples)
 
 
-def _shared_samples_test(first: Floats, second: Floats, high_samples: Floats) -> Floats:
+def _shared_samples_test(first: Floats, second: Floats, high_samples: Integers) -> Floats:
     """Fisher's exact test of whether the same samples come top in both."""
     from scipy.stats import hypergeom
 

@@ -11,7 +11,7 @@ from omicport_core.labelled import aligned, as_text, is_labelled
 from omicport_core.names import match_names
 
 _MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "-", "--", ".", "?", "unknown", "[not available]", "[unknown]"}
-_BATCH_WORDS = {"batch", "plate", "lane", "run", "flowcell", "chip", "slide", "centre", "center", "lab", "platform"}
+_BATCH_WORDS = {"batch", "plate", "lane", "run", "flowcell", "chip", "slide", "centre", "center", "platform"}
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
 _EVENTS = {"1", "true", "yes", "dead", "deceased", "died", "event"}
 _CENSORED = {"0", "false", "no", "alive", "living", "censored"}
@@ -129,7 +129,8 @@ def _typed(column: pd.Series, is_batch: bool) -> pd.Series:
     numbers = written.where(np.isfinite(written)) if is_numeric else _numbers(written)
     if numbers.count() < _MOSTLY_NUMBERS * written.count():
         return written.astype("category")
-    if not (is_batch or _are_codes(numbers)):
+    names_batches = is_batch and numbers.nunique() <= numbers.count() / 2  # unlike a run's order, which is a scale
+    if not (names_batches or _are_codes(numbers)):
         return numbers
     if numbers.count() < written.count():
         return written.astype("category")
@@ -142,14 +143,15 @@ def _text(column: pd.Series) -> pd.Series:
 
 
 def _numbers(text: pd.Series) -> pd.Series:
-    pointed = text.replace(r"^(-?\d+),(\d+)$", r"\1.\2", regex=True) if _has_decimal_commas(text) else text
-    numbers = pd.to_numeric(pointed.replace(",", "", regex=True) if pointed.notna().any() else pointed, errors="coerce")
-    return numbers.astype(float).where(np.isfinite(numbers.astype(float)))
-
-
-def _has_decimal_commas(text: pd.Series) -> bool:
-    """A comma that sets off thousands has exactly three digits after it."""
-    return bool(text.dropna().astype(str).str.fullmatch(r"-?\d+,(\d{1,2}|\d{4,})").any())
+    """The finite numbers that ``text`` spells, and NaN elsewhere."""
+    written = text.astype(str)
+    if written.str.contains(",", regex=False).any():
+        # A comma that sets off thousands has exactly three digits after it.
+        has_decimal_commas = written.str.fullmatch(r"-?\d+,(\d{1,2}|\d{4,})").any()
+        comma, meaning = (",", ".") if has_decimal_commas else (r",(?=\d{3})", "")
+        written = written.str.replace(comma, meaning, regex=True)
+    numbers = pd.to_numeric(written, errors="coerce").astype(float)
+    return numbers.where(np.isfinite(numbers))
 
 
 def _are_codes(numbers: pd.Series) -> bool:

@@ -71,7 +71,7 @@ def _draw_legend(ax: Axes, names: list[object], keys: list[list[Patch]]) -> None
         handles += [Patch(visible=False, label=label(name)), *key, *padding]
     legend = ax.legend(
         handles,
-        [handle.get_label() for handle in handles],
+        [str(handle.get_label()) for handle in handles],
         loc="upper center",
         bbox_to_anchor=(0.5, 0),
         borderaxespad=2.2,  # room for the axis label

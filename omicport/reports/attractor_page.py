@@ -139,7 +139,7 @@ def _trait_map(associations: pd.DataFrame, significant: pd.DataFrame) -> dict[st
 
 
 def _detail(programme: Programme, explanation: Explanation) -> dict[str, Any]:
-    detail = {"programme": programme, "heat_map": None, "bars": None, "curves": None, "cox": None}
+    detail: dict[str, Any] = {"programme": programme, "heat_map": None, "bars": None, "curves": None, "cox": None}
     is_measured = programme.name in explanation.scores.index
     genes = _top_genes_in(explanation.matrix, programme) if is_measured and explanation.matrix else None
     if genes is None:

@@ -21,7 +21,7 @@ _BY_SUFFIX = {".html": "report", SCAN_SUFFIX: "scan"} | dict.fromkeys(TABLE_SUFF
 
 def contents_by_path(outputs: Sequence[Path], with_enrichment: bool) -> dict[Path, str]:
     """The files that ``-o`` stands for, and what each is to hold."""
-    contents = {}
+    contents: dict[Path, str] = {}
     for output in outputs:
         if is_folder(output):
             wanted = [content for content in _IN_A_FOLDER if with_enrichment or content != "enrichment"]

@@ -65,9 +65,9 @@ def test_traits_as_people_write_them_give_the_same_table(assessed, traits):
 def test_codes_are_groups_and_ordered_groups_are_a_scale(scores):
     codes = np.arange(60) % 4
     traits = {"cluster": codes, "dose": 10 * codes, "grade": pd.Categorical(codes, ordered=True), "old": codes > 1}
-    table = associate(scores, pd.DataFrame(traits))
+    table = associate(scores, pd.DataFrame(traits | {"RunOrder": np.arange(60), "run": 10 * codes}))
     assert dict(zip(table["trait"], table["measure"], strict=True)) == {
-        "cluster": "eta²", "dose": "rho", "grade": "rho", "old": "AUC",
+        "cluster": "eta²", "dose": "rho", "grade": "rho", "old": "AUC", "RunOrder": "rho", "run": "eta²",
     }  # fmt: skip
 
 
