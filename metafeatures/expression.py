@@ -81,6 +81,7 @@ def checked_expression(data: Any, name: str = "X", fewest_samples: int = 2, laye
             f"{term(name)} has 1 sample, and at least 2 are needed. Genes go in rows and samples in columns."
         )
     if matrix.is_sparse:
+        _require_indices_in_range(matrix.values, name)
         matrix = replace(matrix, values=canonical_rows(matrix.values))
     values = _stored_values(matrix)
     # One read of the matrix, and no mask of its size, unless something is wrong.
@@ -90,6 +91,15 @@ def checked_expression(data: Any, name: str = "X", fewest_samples: int = 2, laye
         _refuse(matrix, np.isinf(values), name, "infinite", "The logarithm of 0 is a common cause: add 1 first.")
         _refuse(matrix, np.abs(values) > np.float64(_LARGEST), name, f"beyond ±{_LARGEST:g}", "Rescale the data.")
     return matrix
+
+
+def _require_indices_in_range(values: Any, name: str) -> None:
+    """SciPy does not check them, and neither its compiled code nor ours would survive a wrong one."""
+    if values.format not in ("csr", "csc") or not len(values.indices):
+        return
+    size = values.shape[1 if values.format == "csr" else 0]
+    if values.indices.min() < 0 or values.indices.max() >= size or (np.diff(values.indptr) < 0).any():
+        raise InputError(f"{term(name)} is a damaged sparse matrix: its indices do not fit its shape. Load it again.")
 
 
 def _stored_values(matrix: Matrix) -> Floats:

@@ -78,6 +78,12 @@ def test_duplicates_and_explicit_zeros_count_as_scipy_says_and_stay_in_place():
     assert_array_equal(X.indices, columns)
 
 
+def test_indices_outside_the_shape_are_refused():
+    X = sparse.csr_array(([1.0, 2.0], [0, 7], [0, 1, 2]), shape=(2, 3))
+    with pytest.raises(InputError, match="damaged sparse matrix"):
+        mutual_information(X, [1, 2, 3])
+
+
 def test_counts_and_sparse_tables(awkward):
     counts = np.expm1(awkward[:15]).round().astype(np.uint8)
     table = pd.DataFrame.sparse.from_spmatrix(sparse.csr_matrix(counts), index=list("abcdefghijklmno"))
@@ -113,6 +119,14 @@ def test_scans(awkward, options):
     found, expected = scan_attractors(sparse.csr_array(awkward), **options), scan_attractors(awkward + SHIFT, **options)
     assert len(found) == len(expected) > 0
     close([each.mi for each in found], [each.mi for each in expected], CAFR_STOP)
+
+
+def test_scouts_that_read_only_a_seeds_own_cells_find_the_dense_attractors():
+    X = planted_cells(genes=1100, cells=300, density=0.1, programmes=3, seed=2).values
+    found, expected = scan_attractors(X), scan_attractors(X.astype(float).toarray() + SHIFT)
+    assert len(found) == len(expected) >= 3
+    close([each.mi for each in found], [each.mi for each in expected], CAFR_STOP)
+    assert (found.seeds["attractor"] == expected.seeds["attractor"]).mean() >= 0.99
 
 
 def test_transformer_and_projection(awkward):
