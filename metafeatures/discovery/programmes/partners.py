@@ -1,7 +1,5 @@
 """Which genes are worth trying as seeds, judged by their correlations with all the others."""
 
-from typing import Any
-
 import numpy as np
 
 from metafeatures.engine.similarities import standardised
@@ -9,7 +7,7 @@ from metafeatures.genes import Genes
 from metafeatures.simd.blocks import Blocks
 from metafeatures.sparse.rows import SparseRows, canonical_rows
 from omicport_core.compiled import kernel
-from omicport_core.labelled import Flags, Floats, Integers
+from omicport_core.labelled import Floats, Integers
 from omicport_core.threads import map_ranges
 
 _PARTNERS = 3  # a pair of genes is not yet a programme
@@ -19,7 +17,7 @@ _GENES_AT_ONCE = 16
 
 
 class Partners:
-    """How closely each gene follows its third closest partner.
+    """Each gene's three closest partners. Its promise as a seed starts as its correlation with the third.
 
     Two rare genes correlate well if they meet in one cell by chance. So each correlation is first lowered by the most
     that one sample can add to it, the product of the two genes' highest standardised values.
@@ -37,40 +35,58 @@ class Partners:
             values = standardised(np.array([genes.row(row) for row in range(genes.rows)]))
             self.scales, self.centres, self.peaks = np.ones(genes.rows), np.zeros(genes.rows), values.max(axis=1)
             self.genes, self.by_sample = Blocks.of(values, threads), Blocks.of(values.T, threads)
-        self.closeness = np.zeros(genes.rows)
-        map_ranges(self._measure, genes.rows, 1 + genes.work // 20, threads)
+        self.partners = np.zeros((genes.rows, _PARTNERS), np.intp)
+        self.correlations = np.zeros((genes.rows, _PARTNERS))  # with those partners, in ascending order
+        map_ranges(self._find_partners, genes.rows, 1 + genes.work // 20, threads)
+        self.promise = self.correlations[:, 0].copy()
 
-    def _measure(self, first: int, last: int) -> None:
+    def _find_partners(self, first: int, last: int) -> None:
         samples = self.genes.samples
         for start in range(first, last, _GENES_AT_ONCE):
             rows = range(start, min(start + _GENES_AT_ONCE, last))
             weights = np.zeros((len(rows), self.by_sample.padded_rows))
             weights[:, :samples] = [self.genes.row(row) for row in rows]
             products = self.by_sample.weighted_sums(weights)
-            _third_closest(products, start, samples, self.centres, self.scales, self.peaks, self.closeness)
+            moments = (self.centres, self.scales, self.peaks)
+            _keep_closest(products, start, samples, moments, self.partners, self.correlations)
 
-    def promising(self) -> Integers:
-        """The genes whose partners are closer than chance would make them, closest first."""
+    @property
+    def remaining(self) -> int:
+        """How many untried genes have partners that are closer than chance would make them."""
         least = _LEAST_CORRELATION + _STANDARD_ERRORS / self.genes.samples**0.5
-        rows = np.flatnonzero(self.closeness >= min(least, 0.5))
-        return rows[np.argsort(-self.closeness[rows], kind="stable")]
+        return int(np.count_nonzero(self.promise >= min(least, 0.5)))
 
-    def explained_by(self, metagene: Floats) -> Flags:
-        """The genes that follow ``metagene`` more closely than they follow their own partners."""
+    def take_best(self) -> int:
+        row = int(self.promise.argmax())
+        self.promise[row] = 0
+        return row
+
+    def discount(self, metagene: Floats) -> None:
+        """Lower each gene's promise to the correlation with its partners that ``metagene`` does not explain."""
         products = self.genes.products(standardised(metagene[None]), self.threads)
-        return products[0, : self.genes.rows] * self.scales >= self.closeness
+        following = np.maximum(products[0, : self.genes.rows] * self.scales, 0)
+        unexplained = self.correlations - following[:, None] * following[self.partners]
+        self.promise = np.minimum(self.promise, np.median(unexplained, axis=1))
 
 
 @kernel
-def _third_closest(
-    products: Floats, first: int, samples: int, centres: Floats, scales: Floats, peaks: Floats, out: Any
+def _keep_closest(
+    products: Floats,
+    first: int,
+    samples: int,
+    moments: tuple[Floats, Floats, Floats],
+    partners: Integers,
+    correlations: Floats,
 ) -> None:
+    centres, scales, peaks = moments
     for row in range(first, first + len(products)):
-        closest = np.zeros(_PARTNERS)  # ascending
         for other in range(len(scales)):
             covariance = products[row - first, other] - samples * centres[row] * centres[other]
             correlation = covariance * scales[row] * scales[other] - peaks[row] * peaks[other]
-            if correlation > closest[0] and other != row:
-                closest[0] = correlation
-                closest.sort()
-        out[row] = closest[0]
+            if correlation <= correlations[row, 0] or other == row:
+                continue
+            place = 0
+            while place + 1 < _PARTNERS and correlations[row, place + 1] < correlation:
+                correlations[row, place], partners[row, place] = correlations[row, place + 1], partners[row, place + 1]
+                place += 1
+            correlations[row, place], partners[row, place] = correlation, other

@@ -67,22 +67,20 @@ class _Search:
         self.progress(len(seeds), len(seeds))
 
     def from_all_genes(self) -> Iterator[Outcome]:
-        """Try the most promising gene that no programme explains, until none is left or they stop giving any."""
+        """Try the most promising gene each time, until none is left or they stop giving any."""
         total = self.iteration.genes.rows
         self.progress(0, total)
         partners = Partners(self.iteration.genes, self.threads)
-        waiting = partners.promising()
         fruitless = 0
-        while len(waiting) and fruitless < PATIENCE:
-            outcome = self._follow(int(waiting[0]))
+        while partners.remaining and fruitless < PATIENCE:
+            outcome = self._follow(partners.take_best())
             yield outcome
-            waiting = waiting[1:]
             fruitless += 1
             if outcome.verdict == "found":
                 fruitless = 0
                 self.known = np.vstack([self.known, standardised(outcome.metagene[None])])
-                waiting = waiting[~partners.explained_by(outcome.metagene)[waiting]]
-            self.progress(total - len(waiting), total)
+                partners.discount(outcome.metagene)
+            self.progress(total - partners.remaining, total)
         self.progress(total, total)
 
     def _follow(self, seed: int) -> Outcome:
