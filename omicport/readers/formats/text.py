@@ -161,7 +161,8 @@ class Grid:
         return Table(values, Axis(), self.columns, np.concatenate(self.texts), kind="sheet")
 
     def _load(self, lines: list[str], **options: Any) -> np.ndarray:
-        if lines[-1].count('"') % 2 or not lines[0] or '\\"' in "".join(lines):
+        quoted = "".join([line for line in lines if '"' in line])
+        if quoted.count('"') % 2 or '\\"' in quoted or not lines[0]:
             raise ValueError("quotation marks that NumPy does not follow")
         return np.loadtxt(lines, delimiter=self.separator, quotechar='"', comments=None, ndmin=2, **options)
 
