@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
 from involbp.head import Head
 from involbp.hyperparameters import Hyperparameters
@@ -64,7 +65,8 @@ def external_cohort(
     groups = identical_sets(cohort.values)
     for _, external_ids in ids:
         groups = joined(groups, levels_of(external_ids))
-    seen = _seen_in_training(training, cases, cohort, columns, ids)
+    with threadpool_limits(1):  # scikit-learn would search for neighbours on every core
+        seen = _seen_in_training(training, cases, cohort, columns, ids)
 
     kept = ~seen
     overlap = f"{seen.sum():,} of the {len(X):,} samples of {_NAME} trained the model, or share a patient or batch "
