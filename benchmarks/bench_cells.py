@@ -47,7 +47,7 @@ def _size(values):
 
 def _described(values):
     genes, cells = values.shape
-    return f"{genes:,} × {cells:,}, {values.nnz / genes / cells:.0%} stored"
+    return f"{genes:,} × {cells:,}, {values.nnz / genes / cells:.1%} stored"
 
 
 def _one_pass(genes, seeds):
@@ -57,7 +57,7 @@ def _one_pass(genes, seeds):
 
 
 def pass_rows(genes, cells):
-    planted = planted_cells(genes, cells, programmes=3, seed=21)
+    planted = planted_cells(genes, cells, density=0.045, programmes=3, seed=21)  # the programmes bring it to 5%
     values = planted.values
     both = genes_of(values), Blocks.of(values.astype(np.float64).toarray())
     seeds = np.concatenate(planted.programmes)[::7]

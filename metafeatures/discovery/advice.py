@@ -34,8 +34,12 @@ def advice_on_seeds(outcomes: pd.Series, adaptive: bool) -> list[str]:
     ]
 
 
+def is_mostly_one_gene(attractor: Attractor) -> bool:
+    return bool(attractor.weights.max() > _MOST_OF_THE_WEIGHT)
+
+
 def advice_on_weights(attractors: Sequence[Attractor], adaptive: bool) -> list[str]:
-    heavy = [each.top_genes(1).index[0] for each in attractors if each.weights.max() > _MOST_OF_THE_WEIGHT]
+    heavy = [each.top_genes(1).index[0] for each in attractors if is_mostly_one_gene(each)]
     if not heavy:
         return []
     which = "the attractor" if len(attractors) == 1 else counted(len(heavy), "attractor")

@@ -50,7 +50,8 @@ def h5ad_writer(result: Any, cells: Cells, key: str = "attractors") -> Writer:
         adata = _copy_of(cells.source, names) if is_h5ad(cells.source) else None
         if adata is None:
             genes = pd.DataFrame(index=gene_names(matrix).astype(object).rename(None))
-            values = matrix.values.T.tocsr() if matrix.is_sparse else matrix.values.T
+            by_cell: Any = matrix.values.T
+            values = by_cell.tocsr() if matrix.is_sparse else by_cell
             adata = _anndata().AnnData(values, _as_obs(cells.annotations, names), genes)
         annotate(adata, result, key=key)
         with _anndata().settings.override(allow_write_nullable_strings=True):

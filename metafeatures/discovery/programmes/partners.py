@@ -58,8 +58,14 @@ class Partners:
 
     def take_best(self) -> int:
         row = int(self.promise.argmax())
-        self.promise[row] = 0
+        self.take(row)
         return row
+
+    def take(self, row: int) -> bool:
+        """Mark a gene as tried. Returns whether it was untried."""
+        was_untried = bool(np.isfinite(self.promise[row]))
+        self.promise[row] = -np.inf
+        return was_untried
 
     def discount(self, metagene: Floats) -> None:
         """Lower each gene's promise to the correlation with its partners that ``metagene`` does not explain."""

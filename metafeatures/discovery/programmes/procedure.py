@@ -7,7 +7,8 @@ from typing import cast
 import numpy as np
 import pandas as pd
 
-from metafeatures.discovery.attractor import Attractor
+from metafeatures.discovery.advice import is_mostly_one_gene
+from metafeatures.discovery.attractor import Attractor, top_rows
 from metafeatures.discovery.programmes.descent import Descent, unnamed_attractor
 from metafeatures.discovery.programmes.identity import grouped, is_programme
 from metafeatures.discovery.programmes.partners import Partners
@@ -18,11 +19,12 @@ from metafeatures.engine.outcomes import Outcome, SearchLog
 from metafeatures.engine.similarities import standardised
 from metafeatures.engine.workers import Workers
 from metafeatures.sparse.rows import canonical_rows
-from omicport_core.labelled import Floats, Sparse, is_sparse
+from omicport_core.labelled import Floats, Integers, Sparse, is_sparse
 from omicport_core.threads import Progress, thread_count
 
 MOST_SCOUTS = 20_000  # samples; a programme in one cell of a thousand still has 20 of them
 PATIENCE = 50  # seeds in a row that may give nothing new
+_RUNNERS_UP = 2
 
 
 def adaptive_scan(request: ScanRequest, n_jobs: int | None, progress: Progress | None, log: SearchLog) -> Findings:
@@ -60,7 +62,7 @@ class _Search:
         self.replayed = {outcome.number: outcome for outcome in log.replay()}
         self.known = np.empty((0, iteration.genes.samples))
 
-    def from_seeds(self, seeds: np.ndarray) -> Iterator[Outcome]:
+    def from_seeds(self, seeds: Integers) -> Iterator[Outcome]:
         for done, seed in enumerate(seeds):
             self.progress(done, len(seeds))
             yield self._follow(int(seed))
@@ -73,13 +75,13 @@ class _Search:
         partners = Partners(self.iteration.genes, self.threads)
         fruitless = 0
         while partners.remaining and fruitless < PATIENCE:
-            outcome = self._follow(partners.take_best())
-            yield outcome
-            fruitless += 1
-            if outcome.verdict == "found":
-                fruitless = 0
-                self.known = np.vstack([self.known, standardised(outcome.metagene[None])])
-                partners.discount(outcome.metagene)
+            first = self._follow(partners.take_best())
+            outcomes = [first, *(self._follow(seed) for seed in _runners_up(first) if partners.take(seed))]
+            yield from outcomes
+            fruitless = 0 if first.verdict == "found" else fruitless + 1
+            for metagene in (outcome.metagene for outcome in outcomes if outcome.verdict == "found"):
+                self.known = np.vstack([self.known, standardised(metagene[None])])
+                partners.discount(metagene)
             self.progress(total - partners.remaining, total)
         self.progress(total, total)
 
@@ -89,6 +91,13 @@ class _Search:
         outcome = Descent(self.iteration, seed, self.known, self.threads).outcome()
         self.log.append(outcome)
         return outcome
+
+
+def _runners_up(outcome: Outcome) -> list[int]:
+    """The next genes of a programme that is mostly one gene. As seeds they often give a fuller form of it."""
+    if outcome.verdict != "found" or not is_mostly_one_gene(_as_attractor(outcome)):
+        return []
+    return top_rows(outcome.profile, 1 + _RUNNERS_UP).tolist()
 
 
 def _as_attractor(found: Outcome) -> Attractor:
@@ -125,12 +134,12 @@ def _findings(request: ScanRequest, outcomes: list[Outcome], attractors: list[At
     kept = [position for position, attractor in enumerate(attractors) if is_programme(attractor)]
     for group in grouped([attractors[position] for position in kept]):
         members = [kept[place] for place in group]
-        seeds = np.concatenate([seeds_of[member] for member in members])
-        findings.verdicts[seeds[1:]] = "duplicate"
-        findings.attractors[seeds] = len(findings.found)
+        rows = np.concatenate([seeds_of[member] for member in members])
+        findings.verdicts[rows[1:]] = "duplicate"
+        findings.attractors[rows] = len(findings.found)
         best = attractors[members[0]]
         findings.found.append(
             replace(finders[members[0]], changes=best.changes, profile=best.mi, metagene=best.metagene)
         )
-        findings.seeds_of.append(seeds)
+        findings.seeds_of.append(rows)
     return findings
