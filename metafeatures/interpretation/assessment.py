@@ -65,7 +65,8 @@ def assess(
         A row for each attractor, in the scan's order:
 
         - ``name``, its top gene, and its ``strength``;
-        - ``core_size``, the number of genes with at least 0.4 of the top gene's MI, and ``core_genes``, the first ten;
+        - ``core_size``, the number of genes with at least 0.4 of the top gene's MI (or 0.15, for up to ten genes that
+          stand far above the rest), and ``core_genes``, the first ten;
         - ``samples``, how many carry it: leaving out these most extreme ones halves its genes' correlation;
         - ``by_chance``, how many attractors of the permuted data are as convincing, and ``fdr``;
         - ``recurrence``, the share of its core genes that stay near the top in bootstrap samples. It is NaN for an

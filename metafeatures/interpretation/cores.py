@@ -10,20 +10,30 @@ from omicport_core.labelled import Floats, Integers
 CORE_SHARE = 0.4  # of the top gene's MI; a share, because MI is lower throughout in single cells
 
 _LEADERS = 10
+_LEAST_SHARE, _ABOVE_BACKGROUND, _BACKGROUND_RANK = 0.15, 5, 100
 _NEARLY_AS_CLOSE = 0.9
 
 
 @dataclass(frozen=True, eq=False)
 class Core:
-    """The ``rows`` whose MI is at least 0.4 of the highest, highest first, and the ``mi`` of every gene."""
+    """The ``rows`` whose MI is at least 0.4 of the highest, highest first, and the ``mi`` of every gene.
+
+    In a small, noisy programme the top gene is much of the metagene, which inflates its own MI. So a core of under ten
+    genes is filled up with those that have 0.15 of the highest MI, and five times that of the background.
+    """
 
     rows: Integers
     mi: Floats
 
     @classmethod
     def of(cls, mi: Floats) -> "Core":
-        size = np.count_nonzero(mi >= CORE_SHARE * mi.max())
-        return cls(top_rows(mi, max(int(size), 1)), mi)
+        size = int(np.count_nonzero(mi >= CORE_SHARE * mi.max()))
+        if size < _LEADERS:
+            rank = max(min(_BACKGROUND_RANK, len(mi) // 4), 1)
+            background = np.partition(np.abs(mi), -rank)[-rank]
+            standing_out = np.count_nonzero(mi >= max(_LEAST_SHARE * mi.max(), _ABOVE_BACKGROUND * background))
+            size = max(size, min(int(standing_out), _LEADERS))
+        return cls(top_rows(mi, max(size, 1)), mi)
 
     @property
     def leaders(self) -> Integers:
@@ -38,9 +48,10 @@ class Programmes:
         self._mi_by_gene: dict[int, list[tuple[int, float]]] = {}
 
     def add(self, number: int, core: Core) -> None:
+        close = CORE_SHARE * core.mi.max()
         for rank, row in enumerate(core.rows.tolist()):
             # A gene near the top belongs to this attractor, however closely it follows another.
-            mi = np.inf if rank < 2 * _LEADERS else core.mi[row]
+            mi = np.inf if rank < 2 * _LEADERS and core.mi[row] >= close else core.mi[row]
             self._mi_by_gene.setdefault(row, []).append((number, mi))
 
     def echoed_by(self, core: Core) -> int | None:

@@ -70,6 +70,16 @@ def test_another_form_of_a_programme_is_an_echo_whatever_its_place_or_alpha(scan
     assert table["reason"][0] == f"an echo: repeats attractor 1 ({table['name'][1]})"
 
 
+def test_a_small_programme_of_cells_is_credible_though_one_gene_leads():
+    rng = np.random.default_rng(0)
+    rates = np.full((200, 1000), 0.5)
+    rates[:8] *= np.exp(np.r_[1.6, [1.2] * 7][:, None] * rng.normal(size=1000))
+    X = np.log1p(rng.poisson(rates))
+    scan = scan_attractors(X, alpha="adaptive")
+    assert scan[0].top_genes(5).iloc[-1] < 0.4 * scan[0].mi.max()
+    assert assess(scan, X)[["core_size", "credible"]].to_numpy().tolist() == [[8, True]]
+
+
 def test_programmes_that_merely_correlate_are_both_credible():
     rng = np.random.default_rng(0)
     first, other = rng.normal(size=(2, 200))
