@@ -11,3 +11,6 @@ ITERATED = 1e-8
 
 CAFR_STOP = 1e-6
 """Attractors. cafr stops at a change of 1e-7, so two correct runs can end one pass apart."""
+
+LOG_P_VALUE = 1e-6
+"""The log10 of a pinned p-value or FDR. The other tolerances cannot tell 1e-12 from 1e-40."""

@@ -13,7 +13,7 @@ import involbp
 import metafeatures
 from omicport.parity.answers import model_stages
 from omicport.parity.comparison import Labels, Stage, closely, exactly, in_units_of, magnitude
-from omicport.parity.tolerances import CAFR_STOP, EXACT, ITERATED
+from omicport.parity.tolerances import CAFR_STOP, EXACT, ITERATED, LOG_P_VALUE
 from omicport.stored.fields import Fields
 from omicport.stored.models import model_fields
 from omicport.stored.values import StoredResult, fields_of
@@ -23,6 +23,7 @@ from omicport_core.labelled import Matrix, as_text, is_labelled, is_sparse
 # How a search went is not its answer: two correct runs can end one pass apart, and shortcuts change between releases.
 _SEARCH_LOGS = ("changes", "runs", "seeds")
 _STAGE_OF_FIELD = {"mi": "MI", "W": "weights", "M": "metagenes", "converged": "convergence"}
+_P_VALUE_ENDINGS = ("p_value", "fdr")
 _SINGLE_TYPES = (str, int, float, np.generic)
 
 
@@ -162,7 +163,7 @@ def _matrices(ours: Matrix | pd.DataFrame, recorded: Matrix | pd.DataFrame, plac
         if recorded_names is not None:  # names that were not recorded are free to be added
             yield exactly(place.stage, f"{place.what}.{axis}", [] if our_names is None else our_names, recorded_names)
 
-    if isinstance(ours, pd.DataFrame) and isinstance(recorded, pd.DataFrame) and _has_text_or_flags(recorded):
+    if isinstance(ours, pd.DataFrame) and isinstance(recorded, pd.DataFrame) and _has_unlike_columns(recorded):
         yield exactly(place.stage, f"the shape of {place.what}", ours.shape, recorded.shape)
         for (name, column), (_, recorded_column) in zip(ours.items(), recorded.items(), strict=False):
             yield from _values(_column_values(column), _column_values(recorded_column), place.field(str(name)), labels)
@@ -179,8 +180,10 @@ def _labels(matrix: Matrix | pd.DataFrame) -> list[Any]:
     return [as_text(axis) if axis is not None and is_labelled(axis) else None for axis in axes]
 
 
-def _has_text_or_flags(table: pd.DataFrame) -> bool:
-    return any(dtype.kind not in "iuf" for dtype in set(table.dtypes))
+def _has_unlike_columns(table: pd.DataFrame) -> bool:
+    """Whether some column holds text, flags or p-values, which are not compared as other numbers are."""
+    has_text_or_flags = any(dtype.kind not in "iuf" for dtype in set(table.dtypes))
+    return has_text_or_flags or any(str(name).endswith(_P_VALUE_ENDINGS) for name in table.columns)
 
 
 def _dense(values: Any) -> Any:
@@ -208,8 +211,15 @@ def _values(ours: Any, recorded: Any, place: Place, labels: Labels) -> Iterator[
         ours, recorded = _as_floats(ours), _as_floats(recorded)
         tolerance = place.tolerance * magnitude(recorded) if place.relative else in_units_of(recorded, place.tolerance)
         yield closely(place.stage, place.what, ours, recorded, tolerance, labels)
+        if place.path.endswith(_P_VALUE_ENDINGS):
+            yield closely(place.stage, f"log10 of {place.what}", _log10(ours), _log10(recorded), LOG_P_VALUE, labels)
     else:
         yield exactly(place.stage, place.what, _with_none(ours), _with_none(recorded), labels)
+
+
+def _log10(p_values: Any) -> Any:
+    """A float loses digits below its smallest normal value, so all p-values down there count as that one."""
+    return np.log10(np.maximum(p_values, np.finfo(np.float64).smallest_normal))
 
 
 def _kind_of(values: Any) -> str:

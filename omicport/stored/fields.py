@@ -58,7 +58,7 @@ class Fields:
         return np.asarray(self._array(name, "b", "true or false"), dtype=np.bool_).ravel()
 
     def names(self, name: str) -> list[str]:
-        return [str(item) for item in self._array(name, "U", "text").flat]
+        return list(map(str, self._array(name, "U", "text").ravel().tolist()))
 
     def number(self, name: str) -> float:
         return float(self._single(name, self.vector(name)))
@@ -104,6 +104,13 @@ def write_rds(path: Path, document: Any, **conversion: Any) -> None:
     from rdata.conversion import convert_python_to_r_data
     from rdata.unparser import unparse_fileobj
 
+    try:
+        converted = convert_python_to_r_data(document, **conversion)
+    except UnicodeEncodeError as error:
+        raise InputError(
+            f"The name {error.object!r} is not valid Unicode, so an .rds file cannot hold it. "
+            "Read its table with the right encoding, or rename it."
+        ) from None
     # With no name or time in the header, the same document gives the same bytes.
     with path.open("wb") as file, io.BufferedWriter(gzip.GzipFile("", "wb", 1, file, mtime=0)) as packed:
-        unparse_fileobj(packed, convert_python_to_r_data(document, **conversion))
+        unparse_fileobj(packed, converted)

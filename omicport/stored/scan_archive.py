@@ -151,9 +151,9 @@ def _scan_fields(scan: Scan) -> dict[str, Any]:
         "method": scan.method,
         "rank_based": scan.rank_based,
         "settings": asdict(scan.settings),
-        "genes": list(map(str, scan.genes)),
+        "genes": list(map(str, scan.genes.tolist())),
         "samples": list(map(str, scan.samples)),
-        "seeds": scan.seeds.to_dict("list"),
+        "seeds": {name: column.to_numpy() for name, column in scan.seeds.items()},
         "attractors": [
             {"seeds": found.seeds, "alpha": found.alpha, "converged": found.converged, "changes": found.changes}
             for found in scan

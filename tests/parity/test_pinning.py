@@ -121,6 +121,33 @@ def test_a_change_anywhere_in_a_result_is_caught(call, tmp_path, monkeypatch):
             assert_matches(tmp_path / "run.rds")
 
 
+@pytest.mark.parametrize("column", ["p_value", "fdr"])
+@pytest.mark.parametrize("numbers_only", [False, True])
+def test_tiny_p_values_are_told_apart(column, numbers_only, tmp_path, monkeypatch):
+    def enrich_giving(p_value):
+        table = pd.DataFrame({"set": ["a", "b", "c"], column: [p_value, 0, np.nan]})
+        table = table[[column]] if numbers_only else table
+        monkeypatch.setattr(metafeatures, "enrich", functools.wraps(metafeatures.enrich)(lambda *_, **__: table))
+
+    enrich_giving(1e-40)
+    record(tmp_path / "run.rds", metafeatures.enrich, [], {})
+    enrich_giving(1e-40 * (1 + 1e-9))
+    assert_matches(tmp_path / "run.rds")
+    for changed in (1e-12, 1.01e-40, 0):
+        enrich_giving(changed)
+        with pytest.raises(AssertionError, match=f"log10 of {column}"):
+            assert_matches(tmp_path / "run.rds")
+
+
+def test_a_name_that_is_not_unicode_is_refused_by_name(tmp_path):
+    misread = b"caf\xe9".decode(errors="surrogateescape")
+    with pytest.raises(InputError, match=r"'caf\\udce9' is not valid Unicode"):
+        record(tmp_path / "run.rds", metafeatures.knnimpute, GENES.rename(index={"g1": misread}))
+    with pytest.raises(InputError, match="not valid Unicode"):
+        record(tmp_path / "run.rds", involbp.fit_inv_olbp, X.rename(columns={"miR-1": misread}), y)
+    assert not list(tmp_path.iterdir())
+
+
 def test_a_changed_scan_is_caught_as_an_input(tmp_path):
     record(tmp_path / "run.rds", metafeatures.project, GENES, scan(slice(40)))
     with pytest.raises(AssertionError, match=r"inputs: signatures\.attractors\[0\]\.mi"):
