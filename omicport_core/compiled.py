@@ -44,7 +44,8 @@ def unmanaged(function: Kernel) -> Kernel:
     numba counts a reference, atomically, whenever an array is passed on, and threads that share the array then wait
     for each other.
     """
-    return cast(Kernel, numba.njit(_nrt=False, error_model="numpy")(function))
+    options: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}  # numba's stubs do not list _nrt
+    return cast(Kernel, numba.njit(**options)(function))
 
 
 def inlined(function: Function) -> Function:

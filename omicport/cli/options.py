@@ -62,8 +62,8 @@ PartialPanel = Annotated[
 
 
 @dataclass(frozen=True)
-class Reading:
-    """How to read TABLE. A command takes all of these options with the parameter ``reading: Reading``."""
+class ReadOptions:
+    """How to read TABLE. A command takes all of these options with the parameter ``read_options``."""
 
     samples_in: Annotated[Direction | None, Option(help="Where the samples are.")] = None
     select: Annotated[str | None, option("NAME", "The sheet, variable or layer to read.")] = None
@@ -85,7 +85,7 @@ class Reading:
 
 
 @dataclass(frozen=True)
-class ExternalReading:
+class ExternalReadOptions:
     """How to read the second cohort of ``validate``."""
 
     external_scale: Annotated[ScaleName | None, Option(help="What that file holds.")] = None
@@ -103,7 +103,7 @@ class ExternalReading:
         """The same, as ``read_matrix`` takes them."""
         values = {name.removeprefix("external_"): value for name, value in vars(self).items()}
         scale = values.pop("scale")
-        return Reading(**values).arguments | {"scale": scale}
+        return ReadOptions(**values).arguments | {"scale": scale}
 
 
 @dataclass(frozen=True)

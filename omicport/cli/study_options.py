@@ -60,13 +60,13 @@ class Study:
 
         return Labelling(self.label, self.labels, self.case or (), self.control or (), self.group)
 
-    def read(self, table: Path, reading: options.Reading) -> tuple["Cohort", dict[str, Any]]:
+    def read(self, table: Path, read_options: options.ReadOptions) -> tuple["Cohort", dict[str, Any]]:
         """The training set, and the arguments that describe it to ``fit_panel`` or ``validate``."""
         from omicport.prepare.cohorts import read_training
         from omicport.prepare.groups import relations_of
         from omicport.prepare.name_lists import names_in
 
-        arguments = reading.arguments | {"scale": self.scale}
+        arguments = read_options.arguments | {"scale": self.scale}
         cohort = read_training(table, arguments, self.labelling, self.features, self.shared_with)
         say(*cohort.notes)
         with about(self.labels or table):

@@ -16,7 +16,7 @@ from omicport.parity.comparison import Stage, closely, exactly, in_units_of
 from omicport.parity.complete_scans import complete_scan_stages
 from omicport.parity.tolerances import CAFR_STOP, DIRECT, ITERATED
 from omicport.readers import read_genome
-from omicport.readers.opening import opened, reading
+from omicport.readers.opening import opened, parsing
 from omicport.stored.fields import Fields
 from omicport.stored.models import load_model
 from omicport_core.errors import InputError, listed
@@ -50,7 +50,7 @@ class Case:
 
 def read_input(path: Path) -> pd.DataFrame:
     """A case's table has one layout, so nothing about it is inferred: names in the first row and column."""
-    with opened(path) as source, reading(path, "a table"):
+    with opened(path) as source, parsing(path, "a table"):
         lines = source.read(_TEXT_COPIES).decode().splitlines()
         cells = np.loadtxt(lines, dtype=object, delimiter=",", quotechar='"', comments=None, ndmin=2)
         numbers = cells[1:, 1:]

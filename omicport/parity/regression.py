@@ -16,7 +16,7 @@ from omicport.parity.replaying import load_recording, replay
 from omicport.parity.report import Result
 from omicport.parity.tolerances import DIRECT
 from omicport.parity.walking import Place, compared
-from omicport.readers.opening import FilePath, naming, reading
+from omicport.readers.opening import FilePath, naming, parsing
 from omicport.stored.recordings import Arguments, Recording, RecordingWriter
 from omicport_core.errors import InputError, OmicportWarning
 
@@ -129,7 +129,7 @@ def assert_matches(path: FilePath, function: Callable[..., Any] | None = None, /
     ...     assert_matches(f"{folder}/impute.rds", knnimpute, data, k=2)
     """
     __tracebackhide__ = True  # pytest then shows the caller's line
-    with reading(path, "a recording"):
+    with parsing(path, "a recording"):
         recording = load_recording(Path(path))
     arguments = recording.arguments
     if function is not None:

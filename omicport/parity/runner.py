@@ -11,7 +11,7 @@ import pandas as pd
 from omicport.parity.cases import KINDS, Case, read_input
 from omicport.parity.replaying import load_recording, replay
 from omicport.parity.report import Report, Result
-from omicport.readers.opening import FilePath, opened, reading
+from omicport.readers.opening import FilePath, opened, parsing
 from omicport.stored.fields import Fields
 from omicport.stored.recordings import SUFFIXES, NotARecording
 from omicport_core.errors import InputError, listed
@@ -104,7 +104,7 @@ def _check_case(path: Path, name: str, read: Callable[[Path], pd.DataFrame]) -> 
     if kind not in KINDS:
         return Result(name, kind, "not checked", note=f"Its folder, {kind!r}, is not a kind that this omicport knows.")
     try:
-        with opened(path) as source, reading(path, "a case"):
+        with opened(path) as source, parsing(path, "a case"):
             fields = Fields.from_json(source)
             return Result.of(name, kind, fields.text("recorded_by"), KINDS[kind](Case(path, fields, read)))
     except InputError as error:
@@ -113,7 +113,7 @@ def _check_case(path: Path, name: str, read: Callable[[Path], pd.DataFrame]) -> 
 
 def _check_recording(path: Path, required: bool) -> Result:
     try:
-        with reading(path, "a recording"):
+        with parsing(path, "a recording"):
             try:
                 return replay(load_recording(path), str(path))
             except NotARecording as error:

@@ -29,7 +29,7 @@ from omicport.readers.sample_sheet import rows_for
 from omicport_core.errors import InputError, about, in_terms, listed
 from omicport_core.names import match_names
 
-Reading = dict[str, Any]  # arguments of read_matrix
+ReadOptions = dict[str, Any]  # arguments of read_matrix
 
 _EXTERNAL_TERMS = flags_for("--external-")
 
@@ -67,12 +67,12 @@ class Cohort:
     notes: list[str]  # what was read and chosen, for the user
 
 
-def read_abundances(path: Path, reading: Reading) -> Study:
-    return read_matrix(path, **reading, allow_missing=False, allow_negative=False)
+def read_abundances(path: Path, read_options: ReadOptions) -> Study:
+    return read_matrix(path, **read_options, allow_missing=False, allow_negative=False)
 
 
 def read_training(
-    path: Path, reading: Reading, labelling: Labelling, features: str | None, shared_with: Path | None
+    path: Path, read_options: ReadOptions, labelling: Labelling, features: str | None, shared_with: Path | None
 ) -> Cohort:
     """``features`` is a file of names, or names and patterns."""
     listing = features_file(features)
@@ -80,11 +80,13 @@ def read_training(
     ids = pd.unique(labelling.cells.to_numpy().ravel())  # the samples' ids are among them, and tell the direction
     choice = {"annotations": labelling.in_table, "features": wanted or None, "some_samples": ids}
     with in_terms({"refit on this panel": "correct --features, which takes names or the name of a file"}):
-        study = read_abundances(path, reading | choice)
+        study = read_abundances(path, read_options | choice)
     values = study.by_sample
     notes = [study.description]
     with about(path):
-        require_features(study, [name for name in wanted if name not in reading["exclude"]], listing or "--features")
+        require_features(
+            study, [name for name in wanted if name not in read_options["exclude"]], listing or "--features"
+        )
     used = values.columns.notna()
     if not wanted:
         notes += odd_feature_warnings(values)
@@ -105,10 +107,10 @@ def read_training(
     return cohort if used.all() else replace(cohort, abundances=cohort.abundances.loc[:, used])
 
 
-def read_external(path: Path, reading: Reading, labelling: Labelling, features: pd.Index) -> Cohort:
+def read_external(path: Path, read_options: ReadOptions, labelling: Labelling, features: pd.Index) -> Cohort:
     """A second cohort, with those of the training ``features`` that it has."""
     with in_terms(_EXTERNAL_TERMS):
-        study = read_abundances(path, reading | {"features": features, "annotations": labelling.in_table})
+        study = read_abundances(path, read_options | {"features": features, "annotations": labelling.in_table})
         return _labelled(path, study, labelling, [study.description])
 
 

@@ -35,7 +35,7 @@ class Expression:
 
 def read_expression(
     path: Path,
-    reading: dict[str, Any],
+    read_options: dict[str, Any],
     genes: Iterable[str] = (),
     *,
     normalise: bool = False,
@@ -47,7 +47,7 @@ def read_expression(
     only_genes: bool = False,
     need_logs: bool = False,
 ) -> Expression:
-    """Read a table, with ``reading`` as the arguments of ``read_matrix``, and prepare it.
+    """Read a table, with ``read_options`` as the arguments of ``read_matrix``, and prepare it.
 
     ``genes`` are names that are expected, which tell which way round the table is. With ``only_genes`` the caller
     uses no others, and judges missing values itself. With ``need_logs`` counts and intensities are refused.
@@ -62,7 +62,7 @@ def read_expression(
     choice: dict[str, Any] = {"some_features" if needs_all else "features": expected}
     allow_missing = bool(impute) or (only_genes and probes is None)
     with in_terms(_TERMS):
-        study = read_matrix(path, **reading, **choice, convention="columns", allow_missing=allow_missing)
+        study = read_matrix(path, **read_options, **choice, convention="columns", allow_missing=allow_missing)
     notes = [study.description]
     stays_sparse = study.matrix.is_sparse and not (impute or probes)
     values = study.matrix.values if stays_sparse else study.by_feature.to_numpy()

@@ -4,16 +4,16 @@ from contextlib import suppress
 from pathlib import Path
 
 from involbp import InvOLBPModel
-from omicport.prepare.cohorts import Reading, read_abundances
+from omicport.prepare.cohorts import ReadOptions, read_abundances
 from omicport.readers import Study
 from omicport_core.errors import InputError
 
 
-def read_plate(path: Path, reading: Reading, scale: str | None, model: InvOLBPModel) -> tuple[Study, str]:
+def read_plate(path: Path, read_options: ReadOptions, scale: str | None, model: InvOLBPModel) -> tuple[Study, str]:
     """The plate, and the scale that it was read on."""
 
     def read(scale: str) -> tuple[Study, str]:
-        return read_abundances(path, reading | {"scale": scale, "features": model.order_perm}), scale
+        return read_abundances(path, read_options | {"scale": scale, "features": model.order_perm}), scale
 
     remembered = model.training.scale if model.training else "linear"
     if scale or remembered == "linear":

@@ -47,7 +47,7 @@ def naming(path: FilePath) -> Iterator[None]:
 
 
 @contextmanager
-def reading(path: FilePath, what: str, advice: str = "Save or download it again.") -> Iterator[None]:
+def parsing(path: FilePath, what: str, advice: str = "Save or download it again.") -> Iterator[None]:
     """As :func:`naming`, around a library, whose errors on a damaged file can be of any type."""
     with naming(path), _ONE_AT_A_TIME, warnings.catch_warnings(action="ignore"):
         try:

@@ -11,7 +11,7 @@ import numpy as np
 from involbp import Head, Hyperparameters, InvOLBPModel, Training, UsualRange
 from involbp.model import require_model
 from omicport.readers.formats.r import MAGIC, load_r
-from omicport.readers.opening import FilePath, opened, reading
+from omicport.readers.opening import FilePath, opened, parsing
 from omicport.stored.checksums import require_intact, sealed
 from omicport.stored.fields import Fields, write_rds
 from omicport.writers.atomic import atomic_path
@@ -101,7 +101,7 @@ def load_model(path: FilePath) -> InvOLBPModel:
     >>> load_model(SHIPPED_CASES / "inv_olbp/help_page_p4.rds").hp.neighbors
     4
     """
-    with opened(path) as source, reading(path, "a model"):
+    with opened(path) as source, parsing(path, "a model"):
         if source.start.startswith(MAGIC):
             fields = load_r(path, {_R_CLASS: _fields_from_r})
             if not isinstance(fields, Fields):

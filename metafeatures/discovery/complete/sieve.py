@@ -65,7 +65,7 @@ def compare_strips(firsts: Sequence[int], plan: Plan, deviations: Floats) -> Ite
         size = min(_STRIP, onwards.rows)
         for start in range(0, size, plan.iteration.runs_per_pass):
             seeds = np.arange(start, min(start + plan.iteration.runs_per_pass, size))
-            mi = information(np.array([onwards.row(seed) for seed in seeds]))
+            mi = information(np.array([onwards.row(seed) for seed in seeds.tolist()]))
             mi[np.arange(len(seeds)), seeds] = 0
             weights = np.maximum(mi, _LEAST_MI) ** plan.alpha
             closest[seeds] = mi.max(axis=1)

@@ -23,7 +23,7 @@ def run(
     knowledge: Knowledge,
     everything: Everything = False,
     preparation: options.Preparation,
-    reading: options.Reading,
+    read_options: options.ReadOptions,
     jobs: options.Jobs = None,
 ) -> None:
     """Say which attractors to believe, what they are, and what they go with.
@@ -52,7 +52,7 @@ def run(
     saved = load_scan(source)
 
     with workers(jobs, None):
-        prepared = read_expression(table, reading.arguments, saved.genes, **preparation.arguments, need_logs=True)
+        prepared = read_expression(table, read_options.arguments, saved.genes, **preparation.arguments, need_logs=True)
         say(*prepared.notes)
         context, notes = read_context(prepared, saved.genes, **knowledge.arguments)
         say(*notes)
@@ -64,7 +64,7 @@ def run(
     summarise(explanation)
     if contents:
         inputs = options.given(scan=source, table=table, probes=preparation.probes)
-        used = options.given(**reading.arguments, **preparation.arguments | {"probes": None}, **knowledge.record)
+        used = options.given(**read_options.arguments, **preparation.arguments | {"probes": None}, **knowledge.record)
         write_all(writers_for(explanation, contents, inputs, used))
     else:
         show_or_write(explanation.to_frame())

@@ -20,7 +20,7 @@ def run(
     out: Annotated[Path, output("The model: NAME.json, or NAME.rds for R.", "MODEL")],
     study: Study,
     settings: Settings,
-    reading: options.Reading,
+    read_options: options.ReadOptions,
 ) -> None:
     """Fit an inv-olbp model to cases and controls.
 
@@ -39,7 +39,7 @@ def run(
     fitting = settings.arguments
     require_suffix(out, (".json", ".rds"), "a model")
     check_outputs([out], [table, *study.files])
-    cohort, description = study.read(table, reading)
+    cohort, description = study.read(table, read_options)
     with about(table):
         model = involbp.fit_panel(cohort.abundances, cohort.classes.labels, **description, **fitting)
     if model.threshold:

@@ -36,7 +36,7 @@ def run(
     tolerance: Annotated[float, option("X", "Stop when the weights move less.", min=0)] = 1e-6,
     display: Annotated[Literal["off", "iter"], Option(help="List every iteration.")] = "off",
     preparation: options.Preparation,
-    reading: options.Reading,
+    read_options: options.ReadOptions,
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
 ) -> None:
@@ -62,7 +62,7 @@ def run(
     check_outputs(paths, [table, preparation.probes, starts.file])
 
     with workers(jobs, scheduler):
-        prepared = read_expression(table, reading.arguments, starts.seeds, **preparation.arguments)
+        prepared = read_expression(table, read_options.arguments, starts.seeds, **preparation.arguments)
         say(*prepared.notes)
         expression = prepared.values
         controls = {"MaxIter": max_iter, "Tolerance": tolerance, "Streams": random_seed}

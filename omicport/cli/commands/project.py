@@ -27,7 +27,7 @@ def run(
     ] = "expression",
     everything: Everything = False,
     preparation: options.Preparation,
-    reading: options.Reading,
+    read_options: options.ReadOptions,
 ) -> None:
     """Measure attractors, or any gene lists, in another cohort.
 
@@ -53,7 +53,7 @@ def run(
     say(*notes)
     genes = [gene for names in wanted.values() for gene in names]
     only_genes = units != "rank"  # a rank is among all the genes
-    prepared = read_expression(table, reading.arguments, genes, **preparation.arguments, only_genes=only_genes)
+    prepared = read_expression(table, read_options.arguments, genes, **preparation.arguments, only_genes=only_genes)
     say(*prepared.notes)
     with about(table):
         projection = metafeatures.project(prepared.values, wanted, units=units)

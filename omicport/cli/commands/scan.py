@@ -37,7 +37,7 @@ def run(
     everything: Everything = False,
     knowledge: Knowledge,
     preparation: options.Preparation,
-    reading: options.Reading,
+    read_options: options.ReadOptions,
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
 ) -> None:
@@ -74,7 +74,7 @@ def run(
 
     with workers(jobs, scheduler):
         genes = (search.arguments["seeds"] or ()) if positions is None else positions.index
-        prepared = read_expression(table, reading.arguments, genes, **preparation.arguments, need_logs=True)
+        prepared = read_expression(table, read_options.arguments, genes, **preparation.arguments, need_logs=True)
         say(*prepared.notes)
         expression = prepared.values
         if positions is not None:
@@ -102,7 +102,7 @@ def run(
             say(*explanation.scan.advice)
             inputs = options.given(table=table, probes=preparation.probes)
             used = options.given(
-                **reading.arguments, **preparation.arguments | {"probes": None}, rank_based=search.rank_based
+                **read_options.arguments, **preparation.arguments | {"probes": None}, rank_based=search.rank_based
             )
             used |= options.given(**knowledge.record)
             if paths:

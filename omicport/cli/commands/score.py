@@ -23,7 +23,7 @@ def run(
     partial_panel: options.PartialPanel = False,
     accept_unusual: AcceptUnusual = False,
     scale: Annotated[options.ScaleName | None, Option(help="What the file holds, if not as in training.")] = None,
-    reading: options.Reading,
+    read_options: options.ReadOptions,
 ) -> None:
     """Score and call samples with an inv-olbp model.
 
@@ -40,7 +40,7 @@ def run(
 
     check_table_output(out, [model, table])
     fitted = omicport.load_model(model)
-    plate, used_scale = read_plate(table, reading.arguments, scale, fitted)
+    plate, used_scale = read_plate(table, read_options.arguments, scale, fitted)
     say(plate.description)
     note = scale_note(used_scale) if scale is None and used_scale != "linear" else ""
     try:

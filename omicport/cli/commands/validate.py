@@ -33,7 +33,7 @@ def run(
     ] = None,
     external: Annotated[Path | None, option("TABLE", "Also score this cohort with the locked model.")] = None,
     external_labels: Annotated[Path | None, option("FILE", "Its sample sheet, if it has its own.")] = None,
-    external_reading: options.ExternalReading,
+    external_reading: options.ExternalReadOptions,
     partial_panel: options.PartialPanel = False,
     accept_unusual: AcceptUnusual = False,
     folds: Annotated[int, option("N", "Folds of cross-validation.", min=2)] = 5,
@@ -41,7 +41,7 @@ def run(
     permutations: Annotated[int, option("N", "Shuffles of the labels, for the p-value.", min=0)] = 200,
     random_seed: options.RandomSeed = 0,
     settings: Settings,
-    reading: options.Reading,
+    read_options: options.ReadOptions,
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
 ) -> None:
@@ -66,7 +66,7 @@ def run(
         _check_destination(out, sources)
 
     with workers(jobs, scheduler):
-        cohort, description = study.read(table, reading)
+        cohort, description = study.read(table, read_options)
         other = None
         if external:
             other = _read_external(external, external_reading, external_labels, study, cohort)
@@ -103,7 +103,7 @@ def run(
             not_batch=study.not_batch,
             features=study.features,
             shared_with=study.shared_with,
-            **reading.arguments,
+            **read_options.arguments,
             scale=study.scale,
             **vars(external_reading),
             partial_panel=partial_panel,
@@ -122,14 +122,14 @@ def _check_destination(out: Path, sources: list[Path | None]) -> None:
 
 
 def _read_external(
-    path: Path, reading: options.ExternalReading, sheet: Path | None, study: Study, training: "Cohort"
+    path: Path, read_options: options.ExternalReadOptions, sheet: Path | None, study: Study, training: "Cohort"
 ) -> tuple[Any, ...]:
     """The cohort, as ``validate`` takes it."""
     from omicport.prepare.cohorts import read_external
     from omicport.prepare.groups import NO_GROUP, external_annotations
 
     labelling = replace(study.labelling, sheet=sheet or study.labels, group=None)
-    cohort = read_external(path, reading.arguments, labelling, training.abundances.columns)
+    cohort = read_external(path, read_options.arguments, labelling, training.abundances.columns)
     say(*cohort.notes)
     annotations = None if study.group == NO_GROUP else external_annotations(cohort.facts, training.facts.columns)
     return cohort.abundances, cohort.classes.labels, annotations

@@ -6,7 +6,7 @@ import zipfile
 
 from omicport.readers.formats.header import find_header, is_filler
 from omicport.readers.formats.text import Grid
-from omicport.readers.opening import Source, reading, require_room
+from omicport.readers.opening import Source, parsing, require_room
 from omicport.readers.table import Table
 from omicport_core.errors import InputError
 
@@ -29,7 +29,7 @@ def load_sheets(source: Source) -> dict[str, list[list]]:
     import python_calamine as calamine
 
     content, sheets = source.read(copies=3), {}
-    with reading(source.path, "an Excel workbook"):
+    with parsing(source.path, "an Excel workbook"):
         if content.startswith(MAGIC[0]):
             _require_room(zipfile.ZipFile(io.BytesIO(content)))
         book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(content))

@@ -9,7 +9,7 @@ import pandas as pd
 
 from omicport.extras import import_extra
 from omicport.readers.formats.mat_layout import check_variables
-from omicport.readers.opening import FilePath, Source, reading, require_room, require_room_for
+from omicport.readers.opening import FilePath, Source, parsing, require_room, require_room_for
 from omicport.readers.table import Table, from_columns, from_frame
 from omicport_core.errors import InputError
 from omicport_core.labelled import is_sparse
@@ -21,7 +21,7 @@ _HEADER, _COPIES = 128, 2
 def load_mat(path: FilePath) -> dict[str, Any]:
     """The variables of a .mat file, as mat-io converts them."""
     # Importing mat-io turns this option on for the whole process. The context puts it back.
-    with reading(path, "a MATLAB file"), Path(path).open("rb") as file, pd.option_context("future.infer_string", True):
+    with parsing(path, "a MATLAB file"), Path(path).open("rb") as file, pd.option_context("future.infer_string", True):
         matio, h5py = (import_extra(module, "matlab", "Reading a .mat file") for module in ("matio", "h5py"))
         header = file.read(_HEADER)
         if not header.startswith(MAGIC[0]):
@@ -36,7 +36,7 @@ def load_mat(path: FilePath) -> dict[str, Any]:
 
 def read_mat(source: Source) -> dict[str, Table]:
     variables = load_mat(source.path)
-    with reading(source.path, "a MATLAB file"):
+    with parsing(source.path, "a MATLAB file"):
         return dict(_tables(variables))
 
 

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from omicport.readers.cells import names_of
-from omicport.readers.opening import FilePath, Source, opened, reading, require_room
+from omicport.readers.opening import FilePath, Source, opened, parsing, require_room
 from omicport.readers.table import Axis, Table, from_columns
 from omicport_core.errors import InputError
 
@@ -23,7 +23,7 @@ def load_r(path: FilePath, constructors: Mapping[str, Callable[..., Any]] | None
     """The object of an .rds file, or the dict of an .RData file, as rdata converts it with these added classes."""
     from rdata import conversion
 
-    with opened(path) as source, reading(path, "an R file", _ONLY_DATA):
+    with opened(path) as source, parsing(path, "an R file", _ONLY_DATA):
         parsed = _parse(source)
         classes: dict[Any, Any] = {**conversion.DEFAULT_CLASS_MAP, **(constructors or {})}
         return conversion.convert(parsed, classes, default_encoding=parsed.extra.encoding or "utf_8")
@@ -64,7 +64,7 @@ def _spelled(number: float | None, scipen: int) -> bytes | None:
 
 def read_r(source: Source) -> dict[str, Table]:
     # rdata's own conversion would merge columns of one name, and fail on unrelated objects in a workspace.
-    with reading(source.path, "an R file", _ONLY_DATA):
+    with parsing(source.path, "an R file", _ONLY_DATA):
         root = _parse(source).object
         variables = _pairs(root) if root.info.type.name == "LIST" else {"": root}
         tables = dict(pair for name, node in variables.items() for pair in _tables(name, node))

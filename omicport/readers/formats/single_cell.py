@@ -13,7 +13,7 @@ import pandas as pd
 from omicport.extras import import_extra
 from omicport.readers.cells import names_of
 from omicport.readers.formats.text import Lines
-from omicport.readers.opening import FilePath, Source, opened, reading, require_room, require_room_for
+from omicport.readers.opening import FilePath, Source, opened, parsing, require_room, require_room_for
 from omicport.readers.table import Axis, Table
 from omicport_core.errors import InputError
 from omicport_core.labelled import Flags
@@ -33,7 +33,7 @@ class StoredMatrix:
         import anndata.io
         from scipy import sparse
 
-        with reading(self.path, "h5ad"):
+        with parsing(self.path, "h5ad"):
             require_room_for(self.node, copies=2 * genes.mean())
             is_dense = hasattr(self.node, "shape")
             stored = self.node if is_dense else anndata.io.sparse_dataset(self.node)
@@ -57,7 +57,7 @@ def _checked(matrix: Any, shape: tuple[int, int] | None = None) -> Any:
 
 def read_hdf5(source: Source) -> dict[str, Table]:
     anndata, h5py = (import_extra(module, "anndata", "Reading h5ad or 10x HDF5") for module in ("anndata", "h5py"))
-    with reading(source.path, "h5ad or 10x HDF5"):
+    with parsing(source.path, "h5ad or 10x HDF5"):
         file = source.closing.enter_context(h5py.File(source.path))
         if "obs" not in file or "var" not in file:
             genomes = {name: group for name, group in file.items() if f"{name}/barcodes" in file}
@@ -111,7 +111,7 @@ def read_matrix_market(source: Source) -> dict[str, Table]:
     import scipy.io
 
     genes, barcodes = (_lines_beside(Path(source.path), name) for name in ("features|genes", "barcodes"))
-    with reading(source.path, "Matrix Market"):
+    with parsing(source.path, "Matrix Market"):
         sizes = re.search(rb"(?m)^ *\d+ +\d+ +(\d+)", source.start)
         require_room(40 * int(sizes[1]) if sizes else 8 * len(genes) * len(barcodes))
         content = source.read(copies=4)
