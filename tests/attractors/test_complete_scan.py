@@ -18,6 +18,7 @@ from omicport.parity.tolerances import CAFR_STOP
 pytestmark = pytest.mark.filterwarnings("ignore::omicport_core.errors.OmicportWarning")
 
 TWINS = 0.9999
+BORDERLINE_TRIAL = 167  # has twins on either side of the lead at which one gene dominates
 SAMPLES = [6, 128, 40, 12, 600, 20, 60]  # seven, so that each kind of data meets each size
 
 
@@ -52,7 +53,7 @@ def assert_is_brute_force(X, **options):
     assert np.mean(right) >= 0.99
 
 
-@pytest.mark.parametrize("trial", range(int(os.environ.get("OMICPORT_TRIALS", 10))))
+@pytest.mark.parametrize("trial", [*range(int(os.environ.get("OMICPORT_TRIALS", 10))), BORDERLINE_TRIAL])
 def test_it_lists_the_end_of_every_seeds_run(trial, leukemia, myoblasts):
     rng = np.random.default_rng(trial)
     planted = planted_cohort(600, 600, modules=8, seed=trial)[0]

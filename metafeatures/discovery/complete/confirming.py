@@ -50,7 +50,7 @@ def _review(course: Course, position: Floats, earlier_passes: int, plan: Plan) -
         return
     if earlier_passes + len(run.changes) >= plan.iteration.rule.most_passes:
         run.state = "unsettled"
-    elif plan.stable:
+    elif plan.stable and course.can_leap:
         course.leap()
 
 

@@ -45,20 +45,25 @@ class Course:
             self.straight = _dot(move, self.move) > _STRAIGHT * step * self.step
         self.position, self.move, self.step = position, move, step
 
-    def leap(self) -> bool:
-        """Move the run ahead, if its course allows. Returns whether it did."""
-        if self.move is None or not self.straight or self.rate > _SLOWEST_RATE:
+    @property
+    def can_leap(self) -> bool:
+        if not self.straight or self.rate > _SLOWEST_RATE:
             return False
         if self.step > self.step_before_leap / 2:  # leaps across a kink could go to and fro for ever
             return False
-        remaining_steps = self.rate / (1 - self.rate)
-        if remaining_steps * self.step > _LONGEST_LEAP:
-            return False
-        self.position = standardised((self.position + remaining_steps * self.move)[None])[0]
+        return self._remaining_steps * self.step <= _LONGEST_LEAP
+
+    @property
+    def _remaining_steps(self) -> float:
+        return self.rate / (1 - self.rate)
+
+    def leap(self) -> None:
+        """Move the run ahead. Its course must allow that."""
+        assert self.move is not None
+        self.position = standardised((self.position + self._remaining_steps * self.move)[None])[0]
         self.move, self.rate, self.step_before_leap = None, np.inf, self.step
         # MI ignores a metagene's mean and scale, and the next pass restores them.
         self.run.metagene = self.position.astype(self.run.metagene.dtype)
-        return True
 
 
 @brief_kernel

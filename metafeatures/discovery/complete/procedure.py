@@ -72,6 +72,7 @@ def _largest_batch(plan: Plan) -> int:
 def _findings(request: ScanRequest, seeds: Integers, tally: Tally, shuffle: Shuffle) -> Findings:
     """The attractors, and what became of each seed, in the caller's order of genes and samples."""
     attractors, position_of_result = _strongest_twins(tally.results)
+    tally.results.clear()  # each holds a value per gene, and is let go as soon as it has been put back in order
     findings = Findings.before_any_run(request)
     rows = shuffle.rows[seeds]
     findings.verdicts[rows] = tally.verdicts[seeds]
@@ -85,7 +86,8 @@ def _findings(request: ScanRequest, seeds: Integers, tally: Tally, shuffle: Shuf
         findings.attractors[row] = position_of_result[end.result] if end.verdict == "found" else -1
 
     row_positions, column_positions = shuffle.row_positions, shuffle.column_positions
-    for position, attractor in enumerate(attractors):
+    for position in range(len(attractors)):
+        attractor = attractors.pop(0)
         mi = attractor.profile[row_positions]
         its_seeds = rows[findings.attractors[rows] == position]
         its_seeds = its_seeds[np.argsort(-mi[its_seeds], kind="stable")]
