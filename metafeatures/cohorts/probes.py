@@ -53,7 +53,7 @@ def collapse_probes(
 
     Notes
     -----
-    This is cafr's ``probeSummarization``. A probe ``x`` is kept if its agreement with ``s``, the sum of its gene's
+    This is cafr's rule for probes. A probe ``x`` is kept if its agreement with ``s``, the sum of its gene's
     probes, passes ``threshold``, and the gene is the mean of the probes that are kept. A gene's only probe is kept.
 
     References
