@@ -88,7 +88,10 @@ class Cluster:
     def _copy_on(self, worker: str, shared: object) -> Any:
         key = worker, id(shared)
         if key not in self.copies or self.copies[key][1].status != "finished":
-            [future] = self.client.scatter([shared], workers=[worker], hash=False)
+            try:
+                [future] = self.client.scatter([shared], workers=[worker], hash=False)
+            except KeyError:  # the scheduler's answer for a worker that has just left
+                raise ConnectionError(f"{worker} has left") from None
             self.copies[key] = shared, future
         return self.copies[key][1]
 

@@ -1,5 +1,7 @@
 """Resuming, and running on a cluster."""
 
+import time
+
 import joblib
 import numpy as np
 import pandas as pd
@@ -114,8 +116,9 @@ def test_a_cluster_with_no_worker_left_says_so(two_modules, monkeypatch):
     )
 
     def lose_the_worker(done, total):
-        if done:
+        while done and cluster.scheduler.workers:
             cluster.scale(0)
+            time.sleep(0.05)
 
     X = pd.concat([two_modules] * 20, ignore_index=True)
     with cluster, distributed.Client(cluster), joblib.parallel_config(backend="dask"):  # noqa: SIM117

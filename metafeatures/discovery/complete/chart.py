@@ -18,7 +18,7 @@ SKETCH_SIZE = 64
 _LANDMARK_SPACING = 0.05
 _SHORTEST_REACH = 0.014  # as close as twins are
 _FURTHEST_REACH = 0.45
-_VOTING_RADIUS = 1.5  # times the distance of the nearest landmark
+_VOTING_RADIUS = 1.8  # times the distance of the nearest landmark
 _FEWEST_VOTES = 4
 
 
