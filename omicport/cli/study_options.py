@@ -38,7 +38,7 @@ class Study:
     control: options.Control = None
     labels: options.Labels = None
     group: Annotated[
-        str | None, option("COLUMN", "Each sample's patient or batch. Found by itself, unless you give none.")
+        str | None, option("COLUMN", "Each sample's patient or batch. Else it is found; 'none' stops that.")
     ] = None
     not_batch: Annotated[
         list[str] | None, option("A,B", "Columns that are no patient or batch, such as a subtype.")
