@@ -66,6 +66,15 @@ def test_it_lists_the_end_of_every_seeds_run(trial, leukemia, myoblasts):
     assert_is_brute_force(X[np.ptp(X, axis=1) > 0], alpha=rng.choice([2, 3, 5, 5, 7.5]))
 
 
+@pytest.mark.parametrize("alpha", [2, 5])
+def test_runs_that_are_joined_by_landmarks_end_where_they_would(leukemia, alpha, monkeypatch):
+    monkeypatch.setattr("metafeatures.discovery.complete.procedure._FEWEST_SEEDS_TO_JOIN", 0)
+    journal = []
+    scan_attractors(leukemia, alpha=alpha, journal=journal)
+    assert sum(outcome.verdict == "joined" for outcome in journal) >= 10
+    assert_is_brute_force(leukemia.to_numpy(), alpha=alpha)
+
+
 @pytest.mark.parametrize("options", [{"rank_based": True}, {"max_iter": 12}, {"bins": 8, "order": 4}])
 def test_other_settings_are_brute_force_too(leukemia, options):
     assert_is_brute_force(leukemia.to_numpy()[:100], alpha=4, **options)

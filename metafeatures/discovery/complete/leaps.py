@@ -10,9 +10,7 @@ from omicport_core.compiled import brief_kernel
 from omicport_core.labelled import Floats
 
 # Distances are between standardised metagenes.
-_LONGEST_LEAP = 0.03
-_LONGEST_UNSTEADY_LEAP = 0.002  # while the rate is changing, a longer one could overshoot into another basin
-_STEADY = 0.05  # the change in the rate from one pass to the next
+_LONGEST_LEAP = 1e-3  # in trials, leaps of 0.03 passed over attractors with small basins
 _STRAIGHT = 0.95  # the cosine between two successive moves
 _SLOWEST_RATE = 0.97
 
@@ -31,7 +29,6 @@ class Course:
     step: float = np.inf  # the length of the last move
     rate: float = np.inf  # that length against the one before, unless a leap came between them or since
     straight: bool = False
-    steady: bool = False
     step_before_leap: float = np.inf
 
     @classmethod
@@ -44,7 +41,6 @@ class Course:
         step = _dot(move, move) ** 0.5
         self.straight = False
         if self.move is not None and self.step > 0:
-            self.steady = abs(step / self.step - self.rate) < _STEADY
             self.rate = step / self.step
             self.straight = _dot(move, self.move) > _STRAIGHT * step * self.step
         self.position, self.move, self.step = position, move, step
@@ -55,8 +51,7 @@ class Course:
             return False
         if self.step > self.step_before_leap / 2:  # leaps across a kink could go to and fro for ever
             return False
-        longest = _LONGEST_LEAP if self.steady else _LONGEST_UNSTEADY_LEAP
-        return self._remaining_steps * self.step <= longest
+        return self._remaining_steps * self.step <= _LONGEST_LEAP
 
     @property
     def _remaining_steps(self) -> float:

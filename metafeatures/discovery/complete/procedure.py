@@ -21,6 +21,7 @@ from omicport_core.labelled import Integers
 from omicport_core.threads import Progress, thread_count
 
 _FIRST_WAVE = 64
+_FEWEST_SEEDS_TO_JOIN = 2000  # joining is the one shortcut with a measurable risk, and saves little time on fewer
 _LANDMARKS_PER_SEED = 2
 _LARGEST_BATCH = 512
 _MOST_WORK_PER_BATCH = 30_000_000_000  # genes × samples × seeds; some seconds, so that progress is kept often
@@ -54,7 +55,8 @@ def complete_scan(request: ScanRequest, n_jobs: int | None, progress: Progress |
 
 def _scout(seeds: list[int], plan: Plan, runner: Runner, tally: Tally) -> None:
     """Each wave steers by the waves before it alone, so no outcome depends on which batch finished first."""
-    capacity = _LANDMARKS_PER_SEED * len(seeds) if plan.stable else 0
+    may_join = plan.stable and len(seeds) >= _FEWEST_SEEDS_TO_JOIN
+    capacity = _LANDMARKS_PER_SEED * len(seeds) if may_join else 0
     survey = Survey(plan.iteration.genes.samples, capacity, plan.stable)
     first = 0
     while first < len(seeds):

@@ -17,7 +17,6 @@ from omicport_core.labelled import Floats
 # A step is the distance between two standardised metagenes.
 _AT_REST = 3e-5
 _NEARLY_AT_REST = 1e-3
-_BORDERLINE_LEAD = 0.05
 _BRISK_RATE = 0.7  # a run that slows more gently may be passing a saddle
 
 
@@ -52,9 +51,6 @@ def scout_seeds(seeds: Sequence[int], plan: Plan, chart: Chart) -> Iterator[list
         outcomes = _advance(paths, plan, chart)
         yield [(path.run.number, outcome) for path, outcome in zip(paths, outcomes, strict=True) if outcome]
         paths = [path for path, outcome in zip(paths, outcomes, strict=True) if not outcome]
-        for path in paths:
-            if plan.stable and path.course.can_leap and not _is_borderline(path):
-                path.course.leap()
 
 
 def _advance(paths: list[_Path], plan: Plan, chart: Chart) -> list[Outcome | None]:
@@ -80,11 +76,6 @@ def _advance(paths: list[_Path], plan: Plan, chart: Chart) -> list[Outcome | Non
 def _has_left_its_seed(path: _Path) -> bool:
     """A run that its seed still leads may be the only one to reach its attractor, so it is never joined to others."""
     return len(path.steps) > 1 and path.run.profile.argmax() != path.seed
-
-
-def _is_borderline(path: _Path) -> bool:
-    """A leap can end at a twin of the true end. That matters where only one of the two would count as dominated."""
-    return abs(lead_of(path.run.profile) - DOMINANT_LEAD) < _BORDERLINE_LEAD
 
 
 def _outcome(path: _Path, place: int, destination: int, plan: Plan) -> Outcome | None:
