@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import pandas as pd
@@ -32,6 +32,7 @@ class Context:
     gene_sets: Mapping[Any, Iterable[str]] | None = None
     survival: Any = None
     batch: Any = None
+    symbols: Mapping[str, str] = field(default_factory=dict)  # of the genes that are named by probe or accession
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,6 +75,16 @@ class Explanation:
     survival: pd.DataFrame | None
     associations: pd.DataFrame
     enrichment: pd.DataFrame | None
+    symbols: Mapping[str, str]
+
+    def label(self, gene: str) -> str:
+        """A gene as it is shown to a reader, such as ``CD3D (38319_at)``."""
+        symbol = self.symbols.get(gene, gene)
+        return gene if symbol == gene else f"{symbol} ({gene})"
+
+    def top_labels(self, attractor: Attractor, count: int) -> str:
+        """Its top genes, as they are shown to a reader."""
+        return ", ".join(map(self.label, attractor.top_genes(count).index))
 
     @property
     def set_aside(self) -> dict[str, int]:
@@ -139,7 +150,9 @@ def explain(
     ]
     traits = typed_traits(annotations, batch_columns(annotations, context.batch))
     survival = None if context.survival is None else survival_of(annotations, context.survival)
-    return Explanation(scan, programmes, matrix, projection, scores, traits, survival, associations, enrichment)
+    return Explanation(
+        scan, programmes, matrix, projection, scores, traits, survival, associations, enrichment, context.symbols
+    )
 
 
 def check_context(context: Context, genes: pd.Index, samples: pd.Index) -> None:

@@ -58,7 +58,7 @@ def summarise(explanation: "Explanation") -> None:
         heading = f"{len(credible):,} of {found} {'is' if len(credible) == 1 else 'are'} credible, strongest first:"
     else:
         heading = f"Of {found}, none is credible."
-    lines = (_line(each) for each in explanation.programmes if each.position in credible)
+    lines = (_line(each, explanation) for each in explanation.programmes if each.position in credible)
     say_rows(heading, lines, len(credible))
 
     if scan.assessment is not None and len(credible) < len(scan):
@@ -80,9 +80,9 @@ def say_coherence(coherence: Any) -> None:
         say(f"The genes move together in {len(judged):,} of {total}.")
 
 
-def _line(programme: "Programme") -> str:
+def _line(programme: "Programme", explanation: "Explanation") -> str:
     attractor = programme.attractor
-    parts = [", ".join(attractor.top_genes(GENES_IN_A_LINE).index)]
+    parts = [explanation.top_labels(attractor, GENES_IN_A_LINE)]
     if programme.best_match:
         parts.append(f"matches {programme.best_match}")
     if programme.batches:

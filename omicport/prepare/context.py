@@ -10,7 +10,11 @@ from metafeatures.interpretation.explanation import Context, check_context
 from omicport.prepare.gene_matrix import Expression
 from omicport.prepare.name_lists import names_in
 from omicport.readers import read_gene_lists, read_sample_sheet
+from omicport.readers.cells import known
+from omicport.readers.vocabulary import named
 from omicport_core.errors import InputError, counted
+
+_HOLDS_SYMBOLS = named("(gene |hgnc |hugo |mgi )?symbols?|(gene|gene short|feature) name|ilmn gene")
 
 
 def read_context(
@@ -36,9 +40,18 @@ def read_context(
     sets = _gene_sets(gene_sets) if gene_sets else None
     if sets is not None:
         notes.append(f"Read {counted(len(sets), 'gene set')}.")
-    context = Context(annotations, sets, _survival_columns(survival), names_in(batch) or None)
+    context = Context(annotations, sets, _survival_columns(survival), names_in(batch) or None, _symbols(expression))
     check_context(context, expression.genes if scanned_genes is None else scanned_genes, samples)
     return context, notes
+
+
+def _symbols(expression: Expression) -> dict[str, str]:
+    """The gene symbol of each feature, where the table has a column of them."""
+    for name, cells in expression.feature_annotations.items():
+        if _HOLDS_SYMBOLS(str(name)):
+            symbols = cells.map(known)
+            return dict(symbols[~symbols.isin(["", "---"])])
+    return {}
 
 
 def _gene_sets(paths: Sequence[Path]) -> dict[str, list[str]]:

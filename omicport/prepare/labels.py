@@ -45,7 +45,7 @@ def classes(words: pd.Series, case: Sequence[str], control: Sequence[str]) -> Cl
     """Samples of neither class are left out, but only if both classes were named."""
     counts = words[words != ""].value_counts(sort=False)
     holds = f"{words.name!r} holds {_tally(counts)}"
-    case, control = [*map(_word, case)], [*map(_word, control)]
+    case, control = _as_spelled(case, counts.index), _as_spelled(control, counts.index)
     if unknown := [word for word in (*case, *control) if word not in counts]:
         raise InputError(
             f"no sample is labelled {listed(unknown)}: {holds}. Give --case and --control as spelled there."
@@ -61,6 +61,15 @@ def classes(words: pd.Series, case: Sequence[str], control: Sequence[str]) -> Cl
         case, control = _complete(list(counts.index), case, control, holds)
     kept = words.isin([*case, *control])
     return Classes(words[kept].isin(case).astype(int), case, control, words[~kept].value_counts(sort=False))
+
+
+def _as_spelled(typed: Sequence[str], labels: pd.Index) -> list[str]:
+    """A label may be typed in another letter case, if only one label fits."""
+    spelled = []
+    for word in map(_word, typed):
+        fitting = [label for label in labels if label.casefold() == word.casefold()]
+        spelled.append(fitting[0] if len(fitting) == 1 else word)
+    return spelled
 
 
 def _tally(counts: pd.Series, most: int = 8) -> str:

@@ -1,6 +1,7 @@
 """The report of a scan."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -154,7 +155,8 @@ def _detail(programme: Programme, explanation: Explanation) -> dict[str, Any]:
         closest = names or [name for name in tests["trait"] if name in explanation.traits][:1]
         tracks = explanation.traits[closest[:_TRACKS]]
         height = 2.3 if tracks.empty else 3.3 + 0.15 * tracks.shape[1]
-        detail["heat_map"] = picture(draw_genes, genes, score.to_numpy(), tracks, height=height)
+        labelled = replace(genes, rows=gene_names(genes).map(explanation.label))
+        detail["heat_map"] = picture(draw_genes, labelled, score.to_numpy(), tracks, height=height)
     cox = tests[(tests["trait"] == SURVIVAL) & (tests["test"] == "Cox")]
     if explanation.survival is not None and len(cox):
         outcome = explanation.survival

@@ -64,6 +64,24 @@ def test_explain_measures_a_scan_in_another_cohort(omicport, tumours, cohort):
     assert {row.core_genes[0]: row.coherent for row in ending.table.itertuples()} == {"A": True, "B": False}
 
 
+def test_probes_are_shown_with_the_symbols_in_their_file(omicport, tumours):
+    symbols = tumours.index.where(~tumours.index.str.startswith("B"), "---").str.replace("A", "<CD>")
+    tumours.assign(**{"Gene Symbol": symbols}).to_csv("probes.csv")
+    said = omicport("scan", "probes.csv", "-o", "out").err
+    page = Path("out/report.html").read_text(encoding="utf-8")
+    scan = load_scan("out/attractors.scan")
+    first_a, first_b = sorted(each.top_genes(1).index[0] for each in scan.credible.values())
+    assert f"<CD>{first_a[1:]} ({first_a})" in said
+    assert f"&lt;CD&gt;{first_a[1:]} ({first_a})" in page
+    assert f": {first_b}, B" in said
+
+
+@pytest.mark.parametrize("option", ["--take-logs", "--normalise"])
+def test_logs_of_logs_are_pointed_out(omicport, tumours, option):
+    (tumours - tumours.min(axis=None)).clip(upper=16).to_csv("logs.csv")
+    assert f"If they are logs, drop {option}" in omicport("scan", "logs.csv", option, "--no-assess").err
+
+
 def test_scan_uses_the_annotations_in_its_file(omicport, tumours, clinical):
     tumours.T.join(clinical["subtype"]).rename_axis("sample").to_csv("annotated.csv")
     said = omicport("scan", "annotated.csv", "--samples-in", "rows", "-o", "report.html").err

@@ -26,6 +26,13 @@ def fits(omicport, serum):
     return run
 
 
+def test_a_label_may_be_typed_in_another_letter_case(fits, refused, serum):
+    assert "20 cases ('cancer')" in fits("serum.csv", "--label", "diagnosis", "--case", "Cancer")
+    serum.assign(diagnosis=["aa"] * 20 + ["AA"] * 20).to_csv("both.csv")
+    assert "20 cases ('AA')" in fits("both.csv", "--label", "diagnosis", "--case", "AA")
+    assert "as spelled there" in refused("fit", "both.csv", "--label", "diagnosis", "--case", "Aa", "-o", "m.json")
+
+
 def test_says_what_it_used(fits, file_regression):
     file_regression.check(fits("serum.csv", "--label", "diagnosis", "--case", "cancer"), encoding="utf-8")
 
@@ -125,7 +132,7 @@ def test_refusals(refused, serum, file_regression):
         refused("fit", "-o", "model.json", *arguments.split())
         for arguments in (
             "serum.csv --label diagnosis",
-            "serum.csv --label diagnosis --case Cancer",
+            "serum.csv --label diagnosis --case tumour",
             "serum.csv --label diagnosis --case cancer --control cancer",
             "serum.csv --label diagnosis --case cancer --case healthy",
             "serum.csv --label diagnoses --case cancer",
