@@ -30,6 +30,18 @@ def test_faint_programmes_are_each_listed_once_where_alpha_5_finds_none(faint):
     assert [each.strength for each in scan] == sorted((each.strength for each in scan), reverse=True)
 
 
+@pytest.mark.parametrize("seed", [1, 2])
+def test_programmes_of_under_ten_genes_are_all_found(seed):
+    """Their strength, the 10th highest MI, is that of a gene outside them."""
+    rng = np.random.default_rng(seed)
+    rates = np.tile(rng.gamma(1, 1, (100, 1)), 1000)
+    rates[:48] = 0.05
+    for module in range(6):
+        rates[8 * module : 8 * (module + 1), 150 * module : 150 * (module + 1)] = 1
+    scan = scan_attractors(sparse.csr_array(np.log1p(rng.poisson(rates))), alpha="adaptive")
+    assert sorted(each.mi.argmax() // 8 for each in scan) == list(range(6))
+
+
 def test_noise_and_a_single_odd_cell_give_nothing():
     X = np.log1p(np.random.default_rng(0).poisson(0.05, (500, 400)))
     X[:20] = 0

@@ -14,7 +14,7 @@ from metafeatures.engine.similarities import standardised
 from metafeatures.engine.workers import Workers
 from omicport_core.labelled import Floats
 
-_LAST_RESORTS = (1.5, 1.25)  # values of α for a seed that is still alone at 2, as those of faint programmes are
+_LAST_RESORTS = (4, 3, 2, 1.5, 1.25)  # values of α for a seed that is still alone, as those of faint programmes are
 _JOINING_CORRELATION = 0.98
 
 
@@ -53,8 +53,10 @@ class Descent:
     def outcome(self) -> Outcome:
         """``found``, with the programme; ``duplicate``, with the known one's position; or why there is none."""
         best = strongest_alpha(self._step)
-        still_alone = self.programme is None and best.converged and best.alpha == 2
-        for alpha in _LAST_RESORTS if still_alone else ():
+        # A lone gene's strength is noise, so a fall in it is no reason to stop.
+        still_alone = self.programme is None and best.converged
+        lower_alphas = [float(alpha) for alpha in _LAST_RESORTS if alpha < best.alpha]
+        for alpha in lower_alphas if still_alone else ():
             if not self._step(alpha).converged or self.programme is not None:
                 break
 
