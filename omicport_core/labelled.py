@@ -92,6 +92,10 @@ def _array_values(data: Any, name: str) -> Floats:
         raise InputError(f"{name} has rows of different lengths. Give every row one value per column.") from None
     if values.dtype == object and values.ndim in (1, 2):  # to_numpy() gives this for pandas' nullable types
         return _table_values(pd.Series(values.ravel()), name).reshape(values.shape)
+    if hasattr(data, "by_feature"):
+        raise InputError(
+            f"{name} is a whole Study. Pass its .by_sample to involbp, or its .by_feature to metafeatures."
+        )
     if values.dtype.kind not in _NUMERIC_KINDS:
         raise InputError(f"{name} must hold real numbers, not {values.dtype.name} values. Convert it to float first.")
     floats = values.astype(np.float64, copy=False)

@@ -18,6 +18,7 @@ from omicport.parity.tolerances import DIRECT
 from omicport.parity.walking import Place, compared
 from omicport.readers.opening import FilePath, naming, parsing
 from omicport.stored.recordings import Arguments, Recording, RecordingWriter
+from omicport.writers.outputs import folders_for
 from omicport_core.errors import InputError, OmicportWarning
 
 Returned = TypeVar("Returned")
@@ -33,6 +34,7 @@ def record(path: FilePath, function: Callable[..., Returned], /, *args: Any, **k
     ----------
     path : str or Path
         An ``.rds`` file, which ``omicport check`` and :func:`assert_matches` replay. It will hold your data.
+        Missing folders are made.
     function : callable
         Any analysis function of ``involbp`` or ``metafeatures``, such as ``validate`` or ``project``.
     *args : tuple
@@ -81,7 +83,8 @@ def record(path: FilePath, function: Callable[..., Returned], /, *args: Any, **k
 
     # Random starts were drawn for the normal form, and a second draw would give others.
     result = function(**arguments) if random_start else function(*args, **kwargs)
-    writer.write(result, path)
+    with folders_for(Path(path)):
+        writer.write(result, path)
     return result
 
 

@@ -13,7 +13,7 @@ import rdata
 import involbp.method
 from involbp import fit_inv_olbp, score_inv_olbp
 from metafeatures import Reading, find_attractor, knnimpute, metafeatures, scan_attractors
-from omicport import assert_matches, record
+from omicport import assert_matches, read_matrix, record
 from omicport.parity import SHIPPED_CASES, check, recorder_source
 from omicport_core.errors import InputError, OmicportWarning
 
@@ -200,3 +200,18 @@ def test_a_distances_argument_in_a_tuple(tmp_path, distance, argument):
     assert_matches(path, knnimpute, gappy, 3, Distance=distance, DistArgs=(argument,))
     with pytest.raises(AssertionError, match="distargs"):
         assert_matches(path, knnimpute, gappy, 3, Distance=distance, DistArgs=(2 * argument,))
+
+
+def test_record_makes_missing_folders(tmp_path):
+    path = tmp_path / "tests" / "pins" / "fit.rds"
+    record(path, fit_inv_olbp, X, y)
+    assert_matches(path, fit_inv_olbp, X, y)
+
+
+def test_a_study_in_place_of_its_table_is_named(tmp_path):
+    X.rename_axis("sample").to_csv(tmp_path / "study.csv")
+    study = read_matrix(tmp_path / "study.csv")
+    with pytest.raises(InputError, match=r"\.by_sample"):
+        record(tmp_path / "fit.rds", fit_inv_olbp, study, y)
+    with pytest.raises(InputError, match=r"\.by_feature"):
+        scan_attractors(study)
