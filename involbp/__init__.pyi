@@ -18,4 +18,4 @@ from .validation.findings import Assessment as Assessment
 from .validation.findings import ExternalPerformance as ExternalPerformance
 from .validation.findings import Performance as Performance
 from .validation.findings import Validation as Validation
-from .validation.procedure import validate as validate
+from .validation.workflow import validate as validate

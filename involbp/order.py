@@ -11,7 +11,7 @@ import numpy as np
 from numpy import uint64
 from numpy.typing import NDArray
 
-from involbp.layout import flattened
+from involbp.memory_layout import flattened
 from omicport_core.compiled import inlined, kernel
 from omicport_core.labelled import Floats, Integers
 

@@ -10,7 +10,7 @@ from numpy import uint8, uint32, uint64
 from numpy.typing import NDArray
 
 from involbp.inputs import Abundances
-from involbp.layout import flattened
+from involbp.memory_layout import flattened
 from omicport_core.compiled import CACHE_LINE, inlined, kernel, prefetch
 from omicport_core.labelled import Floats, Integers
 

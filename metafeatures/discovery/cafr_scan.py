@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from metafeatures.discovery.attractor import DOMINANT_LEAD, is_dominated
-from metafeatures.discovery.request import Findings, ScanRequest
 from metafeatures.discovery.rule import DEFAULT_SETTINGS, CafrRule, cafr_iteration
+from metafeatures.discovery.scan_request import Findings, ScanRequest
 from metafeatures.engine.iteration import Run
 from metafeatures.engine.outcomes import Outcome, SearchLog
 from metafeatures.engine.search import run_search

@@ -12,10 +12,10 @@ from metafeatures.discovery.adaptive import ADAPTIVE_TOLERANCE
 from metafeatures.discovery.advice import advice_on_seeds, advice_on_weights, resembles_single_cells, warn_of
 from metafeatures.discovery.attractor import Attractor
 from metafeatures.discovery.cafr_scan import cafr_scan
-from metafeatures.discovery.complete.procedure import complete_scan
-from metafeatures.discovery.programmes.procedure import adaptive_scan
-from metafeatures.discovery.request import COMPLETE_MAX_ITER, Findings, ScanRequest
+from metafeatures.discovery.complete.complete_scan import complete_scan
+from metafeatures.discovery.programmes.adaptive_scan import adaptive_scan
 from metafeatures.discovery.rule import DEFAULT_SETTINGS, Settings
+from metafeatures.discovery.scan_request import COMPLETE_MAX_ITER, Findings, ScanRequest
 from metafeatures.engine.outcomes import Journal, SearchLog
 from metafeatures.expression import checked_expression, gene_names, gene_row, sample_names, varying_rows
 from omicport_core.errors import InputError, OmicportWarning, counted, listed, term

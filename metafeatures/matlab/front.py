@@ -12,7 +12,7 @@ from metafeatures.engine.similarities import Information
 from metafeatures.engine.workers import workers_for
 from metafeatures.expression import checked_expression, gene_names, sample_names, with_gene_names
 from metafeatures.genes import genes_of
-from metafeatures.matlab.options import DEFAULTS, Settings, checked_settings, refuse_name_value_pairs
+from metafeatures.matlab.name_values import DEFAULTS, Settings, checked_settings, refuse_name_value_pairs
 from metafeatures.matlab.repetitions import Repetitions
 from metafeatures.matlab.result import MetafeaturesResult
 from metafeatures.matlab.starts import Starts, checked_starts

@@ -10,8 +10,8 @@ import pandas as pd
 
 from metafeatures.expression import checked_expression
 from metafeatures.matlab.distances import column_distances
+from metafeatures.matlab.name_values import is_empty
 from metafeatures.matlab.neighbours import Averaging, fill_gaps
-from metafeatures.matlab.options import is_empty
 from omicport_core.errors import InputError, OmicportWarning, counted
 from omicport_core.labelled import Flags, Floats, Matrix, as_floats, as_matrix
 from omicport_core.memory import require_memory

@@ -10,7 +10,7 @@ from metafeatures.engine.iteration import Run
 from metafeatures.engine.kept import KeptMetagenes
 from metafeatures.engine.outcomes import Outcome
 from metafeatures.genes import Genes
-from metafeatures.matlab.options import Settings
+from metafeatures.matlab.name_values import Settings
 from metafeatures.matlab.starts import Starts
 from metafeatures.matlab.stopping import Reading
 from omicport_core.labelled import Floats

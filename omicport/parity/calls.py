@@ -25,7 +25,7 @@ from metafeatures.expression import (
     with_gene_names,
 )
 from metafeatures.matlab.imputation import with_defaults
-from metafeatures.matlab.options import DEFAULTS, checked_settings
+from metafeatures.matlab.name_values import DEFAULTS, checked_settings
 from metafeatures.matlab.starts import checked_starts
 from omicport.stored.fields import Fields
 from omicport.stored.models import model_from

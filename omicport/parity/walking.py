@@ -16,7 +16,7 @@ from omicport.parity.comparison import Labels, Stage, closely, exactly, in_units
 from omicport.parity.tolerances import CAFR_STOP, EXACT, ITERATED, LOG_P_VALUE
 from omicport.stored.fields import Fields
 from omicport.stored.models import model_fields
-from omicport.stored.values import StoredResult, fields_of
+from omicport.stored.nested_fields import StoredResult, fields_of
 from omicport_core.errors import listed
 from omicport_core.labelled import Matrix, as_text, is_labelled, is_sparse
 

@@ -2,7 +2,8 @@
 
 Every file holds ``format``, ``version``, ``method``, ``recorded_by`` and ``inputs``, the arguments by name.
 
-- Python writes the inputs and the whole ``result`` as :mod:`omicport.stored.values` encodes them, with a checksum.
+- Python writes the inputs and the whole ``result`` as :mod:`omicport.stored.nested_fields` encodes them, with a
+  checksum.
 - The R and MATLAB recorders write plain arrays, and the original's ``outputs``. A matrix with names is ``values``,
   ``rows`` and ``columns``. Their files are compressed, and that carries a checksum. Version 1 was always of this form.
 """
@@ -20,7 +21,7 @@ from omicport.readers.formats.r import load_r
 from omicport.readers.opening import FilePath
 from omicport.stored.checksums import require_intact, sealed
 from omicport.stored.fields import Fields, write_rds
-from omicport.stored.values import Decoder, Encoder
+from omicport.stored.nested_fields import Decoder, Encoder
 from omicport.writers.atomic import atomic_path
 from omicport_core.errors import InputError
 

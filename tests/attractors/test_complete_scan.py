@@ -68,7 +68,7 @@ def test_it_lists_the_end_of_every_seeds_run(trial, leukemia, myoblasts):
 
 @pytest.mark.parametrize("alpha", [2, 5])
 def test_runs_that_are_joined_by_landmarks_end_where_they_would(leukemia, alpha, monkeypatch):
-    monkeypatch.setattr("metafeatures.discovery.complete.procedure._FEWEST_SEEDS_TO_JOIN", 0)
+    monkeypatch.setattr("metafeatures.discovery.complete.complete_scan._FEWEST_SEEDS_TO_JOIN", 0)
     journal = []
     scan_attractors(leukemia, alpha=alpha, journal=journal)
     assert sum(outcome.verdict == "joined" for outcome in journal) >= 10

@@ -32,7 +32,7 @@ def test_every_fold_is_a_fresh_fit_and_the_figures_follow_from_its_scores(noise,
 
 
 def test_a_permutation_costs_no_refit_yet_gives_the_refits_auc(noise, y, monkeypatch):
-    monkeypatch.setattr("involbp.validation.procedure.permuted_labels", lambda groups, copies, cases, *_: cases[None])
+    monkeypatch.setattr("involbp.validation.workflow.permuted_labels", lambda groups, copies, cases, *_: cases[None])
     result = validate(noise, y, repeats=2, permutations=1)
     assert result.permuted_aucs.tolist() == [result.auc]
     assert result.p_value == 1

@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from metafeatures.discovery.request import ScanRequest
 from metafeatures.discovery.rule import Settings, cafr_iteration
+from metafeatures.discovery.scan_request import ScanRequest
 from metafeatures.discovery.sparse_scouts import with_sparse_shortcuts
 from metafeatures.engine.iteration import Iteration, Run
 from metafeatures.engine.similarities import Information

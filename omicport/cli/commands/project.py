@@ -40,7 +40,7 @@ def run(
     """
     from omicport.cli.output import show_or_write, write_all
     from omicport.prepare.gene_matrix import read_expression
-    from omicport.prepare.signatures import read_signatures
+    from omicport.prepare.gene_sets import read_signatures
     from omicport.writers.h5ad_file import Cells, h5ad_writer, is_h5ad, require_writable
     from omicport.writers.outputs import TABLE_SUFFIXES, check_outputs
     from omicport.writers.scan_outputs import saved_file

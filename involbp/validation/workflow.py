@@ -15,7 +15,6 @@ from involbp.model import InvOLBPModel
 from involbp.panel import flagged_scores, locked_model
 from involbp.texture import check_values
 from involbp.training import CLASSES, checked_classes
-from involbp.validation.assessment import Predictions, assess, stability_table
 from involbp.validation.auc import TestSet, single_model_aucs
 from involbp.validation.baseline import baseline_scores, centred_logs
 from involbp.validation.cross_validation import Design, cross_validate
@@ -23,6 +22,7 @@ from involbp.validation.drivers import driving_comparisons
 from involbp.validation.external import ExternalCohort, ExternalCohortError, external_cohort
 from involbp.validation.findings import ExternalPerformance, Validation
 from involbp.validation.grouping import checked_annotations, find_grouping
+from involbp.validation.performance import Predictions, assess, stability_table
 from involbp.validation.splits import DEFAULT_FOLDS, deal_folds, identical_sets, joined, permuted_labels
 from omicport_core.errors import InputError, term
 from omicport_core.labelled import Flags, Floats, Integers, as_floats

@@ -12,8 +12,8 @@ from metafeatures.discovery.attractor import Attractor, top_rows
 from metafeatures.discovery.programmes.descent import Descent, unnamed_attractor
 from metafeatures.discovery.programmes.identity import grouped, is_programme
 from metafeatures.discovery.programmes.partners import Partners
-from metafeatures.discovery.request import Findings, ScanRequest
 from metafeatures.discovery.rule import cafr_iteration
+from metafeatures.discovery.scan_request import Findings, ScanRequest
 from metafeatures.engine.iteration import Iteration, Run
 from metafeatures.engine.outcomes import Outcome, SearchLog
 from metafeatures.engine.similarities import standardised

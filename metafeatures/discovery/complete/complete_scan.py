@@ -12,7 +12,7 @@ from metafeatures.discovery.complete.shuffling import Shuffle
 from metafeatures.discovery.complete.sieve import Sieve
 from metafeatures.discovery.complete.surveying import Survey
 from metafeatures.discovery.complete.tally import Tally
-from metafeatures.discovery.request import Findings, ScanRequest
+from metafeatures.discovery.scan_request import Findings, ScanRequest
 from metafeatures.engine.kept import KeptMetagenes
 from metafeatures.engine.outcomes import Outcome, SearchLog
 from metafeatures.engine.runner import Runner
