@@ -181,7 +181,7 @@ def _unlike_the_order(plate: Plate) -> Flags:
     if plate.usual:
         low, high = plate.usual.agreement
         return (agreement < low) | (agreement > high)
-    # With no range to go by, samples that share a clear order of their own should share the frozen one too.
+    # Without a training range: if the samples agree with each other, they should agree with the frozen order.
     samples, probes = plate.ranks[plate.readable].shape
     if samples < _SMALLEST_PLATE or probes < 20:
         return np.zeros(len(agreement), bool)

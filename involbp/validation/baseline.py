@@ -24,6 +24,6 @@ def baseline_scores(training: Floats, cases: Flags, test: Floats) -> Floats:
     from sklearn.preprocessing import StandardScaler
 
     scaler = StandardScaler(copy=False)
-    # A penalty of 1 a feature shrinks alike at every panel size, so nothing needs tuning.
+    # A penalty equal to the number of features shrinks equally at every panel size, so nothing needs tuning.
     ridge = RidgeClassifier(alpha=training.shape[1], class_weight="balanced", copy_X=False)
     return ridge.fit(scaler.fit_transform(training), cases).decision_function(scaler.transform(test))

@@ -17,7 +17,7 @@ from omicport_core.labelled import Flags, Floats, Integers, aligned
 
 _ASSOCIATED = 0.01  # the p-value below which an annotation goes with the class
 _MISSING = re.compile(r"\W*|na|n/a|nan|null|unknown", re.IGNORECASE)
-# The data cannot tell a second name for the classes from one batch per class, so here names are all there is to go by.
+# A column that restates the class looks the same as one batch per class, so only its name can tell them apart.
 _BATCH_WORDS = re.compile(r"batch|plate|run|lane|chip|lot|site|cent(er|re)|hospital|lab|date|year|operator|platform")
 _CLASS_WORDS = re.compile(
     r"y|dx|label|class|group|status|state|diagnosis|disease|condition|outcome|phenotype|case|control|type|tissue"

@@ -55,7 +55,7 @@ class TopGenes:
         for family in self._families(min_overlap):
             cohorts = self.cohort_of[family]
             distances = 1 - self.overlaps(family)
-            # Two of one cohort are put so far apart that no mean which includes them is near enough.
+            # Two attractors of the same cohort get a huge distance, so that they never end in one cluster.
             distances[cohorts[:, None] == cohorts] = distances.size
             tree = linkage(squareform(distances, checks=False), "average")
             labels = fcluster(tree, 1 - min_overlap, "distance")

@@ -102,7 +102,8 @@ def _gene_of_probe(genes: Any, matrix: Matrix) -> pd.Index:
         genes = pd.Series(list(genes.values()), as_text(genes), dtype=object)
     if isinstance(genes, pd.Series) and is_labelled(genes.index) and matrix.rows is not None:
         pairs = pd.DataFrame({"probe": as_text(genes.index), "gene": genes.to_numpy()}).drop_duplicates()
-        if len(repeated := pairs["probe"][pairs["probe"].duplicated()].unique()):
+        repeated = pairs["probe"][pairs["probe"].duplicated()].unique()
+        if len(repeated):
             raise InputError(f"genes gives several genes for {listed(repeated)}. Keep one each, or drop those probes.")
         names = pairs.set_index("probe")["gene"].reindex(as_text(matrix.rows))
         if not names.index.isin(pairs["probe"]).any():
@@ -118,7 +119,8 @@ def _gene_of_probe(genes: Any, matrix: Matrix) -> pd.Index:
                 f"{len(matrix.values):,} rows, but its shape is {names.shape}."
             )
     names = pd.Series(names).infer_objects().convert_dtypes()  # one blank turns Entrez ids into floats
-    if ((stripped := as_text(names).str.strip()) == "").all():
+    stripped = as_text(names).str.strip()
+    if (stripped == "").all():
         raise InputError("genes is blank for every probe of X. Use the column that holds the gene symbols.")
     return stripped
 

@@ -15,7 +15,7 @@ from omicport_core.errors import InputError, OmicportWarning
 
 _LOST_WORKER = (CancelledError, KilledWorker, OSError)
 _MOST_LOSSES_OF_A_BATCH = 5
-_SECONDS_BETWEEN_LOOKS = 1  # for workers that have joined or left
+_SECONDS_BETWEEN_LOOKS = 1  # how often to check for workers that have joined or left
 _SECONDS_WITHOUT_WORKERS = 30
 
 

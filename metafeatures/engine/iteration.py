@@ -12,7 +12,7 @@ from omicport_core.labelled import Floats
 
 State = Literal["running", "converged", "unsettled", "constant", "joined"]
 
-_MOST_RUNS_PER_PASS = 16  # more would share little more of its cost
+_MOST_RUNS_PER_PASS = 16  # a larger batch saves little more time per run
 _MOST_WORK_PER_PASS = 2_000_000_000  # genes × samples × runs; under a second, so that Ctrl-C is answered in time
 
 
@@ -70,7 +70,8 @@ class Iteration:
     def advance(self, runs: list[Run], passes: int, threads: int = 1) -> list[Run]:
         """Take ``runs`` up to ``passes`` further, in place, with one sweep of the genes for all of them."""
         for _ in range(passes):
-            if running := [run for run in runs if run.state == "running"]:
+            running = [run for run in runs if run.state == "running"]
+            if running:
                 self._pass(running, threads)
         return runs
 

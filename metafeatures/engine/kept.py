@@ -17,7 +17,7 @@ class KeptMetagenes:
         block, lane = divmod(self.count, WIDTH)
         if block == len(self.blocks):
             self.blocks.resize((block + 1 + block // 8, *self.blocks.shape[1:]), refcheck=False)
-            self.blocks[block:] = np.inf  # an empty lane is near nothing
+            self.blocks[block:] = np.inf  # so that an unused lane never matches a metagene
         self.blocks[block, :, lane] = standardised(metagene[None])[0]
         self.count += 1
 

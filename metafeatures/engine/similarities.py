@@ -41,7 +41,7 @@ class Correlation:
 
     def __init__(self, expression: Floats | Sparse, threads: int) -> None:
         self.genes: Genes
-        if is_sparse(expression):  # centring would fill it
+        if is_sparse(expression):  # centring would make the matrix dense
             self.genes = SparseRows(expression)
             self.scales = self.genes.inverse_norms()
         else:

@@ -13,7 +13,7 @@ class Workers:
     """``count`` threads. Results never depend on their number, nor on which runs are advanced together."""
 
     # Work is counted in genes × samples × runs, of which a core does a few in a nanosecond.
-    work_per_turn = 2_000_000  # repays waking a thread
+    work_per_turn = 2_000_000  # less work than this is not worth waking a thread for
     most_passes = 4  # in a turn; few, because a search can drop the runs that it no longer needs only between turns
 
     def __init__(self, iteration: Iteration, count: int = 1) -> None:

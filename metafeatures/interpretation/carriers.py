@@ -47,7 +47,7 @@ def carrying_samples(genes: Floats, metagene: Floats) -> int:
 
     variances = _running_squares(values).sum(axis=0)
     covariances = _running_squares(values.sum(axis=0)) - variances
-    correlation = covariances / np.maximum(variances, np.finfo(float).tiny)  # but for a constant factor
+    correlation = covariances / np.maximum(variances, np.finfo(float).tiny)  # up to a constant factor
     halved = np.flatnonzero(correlation <= max(correlation[-1] / 2, 0))
     samples_left = halved[-1] + 1
     return int(len(metagene) - samples_left)

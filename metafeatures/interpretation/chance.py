@@ -46,7 +46,7 @@ def same_search(scan: Scan, matrix: Matrix, n_jobs: int | None, progress: Progre
     tried = scan.genes[(scan.seeds["outcome"] != "untried").to_numpy()]
     seeds = None if len(tried) == len(scan.genes) else tried
     search: dict[str, Any] = {"alpha": scan.alpha, "method": scan.method, "rank_based": scan.rank_based}
-    # The scan's warnings would be taken to be about the user's data.
+    # Users would mistake this scan's warnings for warnings about their own data.
     with warnings.catch_warnings(action="ignore", category=OmicportWarning):
         return scan_attractors(matrix, **search, **asdict(scan.settings), seeds=seeds, n_jobs=n_jobs, progress=progress)
 

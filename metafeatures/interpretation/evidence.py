@@ -53,7 +53,7 @@ def _rank_correlation_test(first: Floats, second: Floats) -> Floats:
     middle = (samples + 1) / 2
     rho = ((first - middle) * (second - middle)).sum(axis=-1) / (samples * (samples**2 - 1) / 12)
     shape = max(samples / 2 - 1, 0.5)
-    # The t approximation reaches 0, and no order of the samples is rarer than one in n!.
+    # The t approximation can give p = 0, but n samples have only n! orders, so p is at least 1 / n!.
     return betainc(shape, shape, (1 - rho.clip(-1, 1)) / 2) + 1 / factorial(samples)
 
 

@@ -15,7 +15,7 @@ from metafeatures.matlab.starts import Starts
 from metafeatures.matlab.stopping import Reading
 from omicport_core.labelled import Floats
 
-_FEW_RUNS = 32  # so few are all run to their end
+_FEW_RUNS = 32  # with so few runs, none is cut short
 _AT_REST = 1e-5  # only a result that moved less than this in its last iteration can be joined
 
 

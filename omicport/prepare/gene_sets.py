@@ -38,18 +38,21 @@ def read_signatures(path: Path, top: int, everything: bool = False) -> tuple[dic
 def _ranked_lists(table: pd.DataFrame, path: Path, top: int, notes: list[str]) -> dict[str, list[str]]:
     """A spreadsheet may have sorted the rows, so the ranks decide."""
     ranks = pd.to_numeric(table["rank"], errors="coerce")
-    if len(unranked := table["gene"][ranks.isna()]):
+    unranked = table["gene"][ranks.isna()]
+    if len(unranked):
         raise InputError(f"{path}: the rank of {listed(unranked)} is not a number. Correct it, or delete the row.")
     genes = table["gene"].iloc[ranks.argsort(kind="stable")]
 
     def lists_by(column: str) -> dict[str, list[str]]:
         sets = genes.groupby(table[column])
-        if (longest := sets.size().max()) < top:
+        longest = sets.size().max()
+        if longest < top:
             notes.append(f"Warning: {path} lists only {counted(longest, 'gene')} of each set, and --top is {top:,}.")
         return {name: sets.get_group(name).tolist()[:top] for name in table[column].unique()}
 
-    if column := next((name for name in _NUMBERED_BY if name in table), None):
-        return {f"{number}_{names[0]}": names for number, names in lists_by(column).items()}
+    for column in _NUMBERED_BY:
+        if column in table:
+            return {f"{number}_{names[0]}": names for number, names in lists_by(column).items()}
     if "metafeature" in table:
         return lists_by("metafeature")
     if (ranks == ranks.min()).sum() > 1:

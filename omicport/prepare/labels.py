@@ -46,14 +46,17 @@ def classes(words: pd.Series, case: Sequence[str], control: Sequence[str]) -> Cl
     counts = words[words != ""].value_counts(sort=False)
     holds = f"{words.name!r} holds {_tally(counts)}"
     case, control = _as_spelled(case, counts.index), _as_spelled(control, counts.index)
-    if unknown := [word for word in (*case, *control) if word not in counts]:
+    unknown = [word for word in (*case, *control) if word not in counts]
+    if unknown:
         raise InputError(
             f"no sample is labelled {listed(unknown)}: {holds}. Give --case and --control as spelled there."
         )
-    if both := set(case) & set(control):
+    both = set(case) & set(control)
+    if both:
         raise InputError(f"{listed(both)} is both --case and --control. Give each label to one of them.")
     if not (case and control):
-        if len(unlabelled := words.index[words == ""]):
+        unlabelled = words.index[words == ""]
+        if len(unlabelled):
             raise InputError(
                 f"{counted(len(unlabelled), 'sample has', 'samples have')} no {words.name!r} ({listed(unlabelled)}). "
                 "Fill the labels in, or name both --case and --control to leave all other samples out."

@@ -47,6 +47,7 @@ def _weights(path: Path, genes: pd.Index) -> pd.DataFrame:
     weights = read_matrix(path, some_features=genes, convention="columns", allow_missing=False).by_feature
     if weights.index.equals(gene_names(Matrix(weights.to_numpy()))) and len(weights) == len(genes):
         return weights.set_axis(genes)
-    if len(unknown := weights.index.difference(genes)):
+    unknown = weights.index.difference(genes)
+    if len(unknown):
         raise InputError(f"{path} has weights for {listed(unknown)}, which the table lacks. Use the table's names.")
     return weights.reindex(genes, fill_value=0)

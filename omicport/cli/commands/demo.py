@@ -27,7 +27,8 @@ def run(out: Annotated[Path, output("The folder to write to.", "DIR")] = Path("o
     paths = [out / name for name in demonstration.FILES]
     check_outputs(paths, [])
     # The names are common ones, so only a whole earlier demo may be replaced.
-    if 0 < len(taken := [path.name for path in paths if path.exists()]) < len(paths):
+    taken = [path.name for path in paths if path.exists()]
+    if 0 < len(taken) < len(paths):
         raise InputError(f"{out} already holds {listed(taken)}, which the demo would replace. Give --out a new folder.")
     parts = []
     for demonstrate in (demonstration.classify_leukemia, demonstration.find_myoblast_metagenes):
