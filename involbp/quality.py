@@ -204,7 +204,8 @@ def _prediction_limits(measure: Floats, cases: Flags, tail: float, least_sd: flo
     means = [each.mean() for each in classes]
     sd = max(least_sd, *(each.std(ddof=1) for each in classes if len(each) > 1))
     count = len(measure)
-    margin = stdtrit(count - len(classes), 1 - tail) * sd * np.sqrt(1 + len(classes) / count)
+    t_quantile = stdtrit(count - len(classes), 1 - tail)
+    margin = t_quantile * sd * np.sqrt(1 + len(classes) / count)
     return min(means) - margin, max(means) + margin
 
 

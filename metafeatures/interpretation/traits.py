@@ -64,10 +64,15 @@ def has_groups(trait: pd.Series) -> bool:
     return isinstance(trait.dtype, pd.CategoricalDtype) and not trait.dtype.ordered
 
 
+def _has_batch_word(name: Any) -> bool:
+    words = _WORD.findall(str(name))
+    return any(word.lower() in _BATCH_WORDS for word in words)
+
+
 def batch_columns(traits: pd.DataFrame, batch: Any) -> list[Any]:
     """The columns that ``batch`` names, or else those with a word such as batch or plate in their name."""
     if batch is None:
-        return [name for name in traits if _BATCH_WORDS & {word.lower() for word in _WORD.findall(str(name))}]
+        return [name for name in traits if _has_batch_word(name)]
     names = list(batch) if pd.api.types.is_list_like(batch) else [batch]
     return [column_named(traits, name, "batch") for name in names]
 

@@ -53,7 +53,9 @@ class Repetitions:
                     run.state, run.profile = "joined", np.empty(0)
         running = [run for run in running if run.state == "running"]
         # Finished runs wait behind a slow one. Their weights may take about as much memory as the matrix.
-        room = max(self.genes.work // self.genes.rows, 2 * width) - sum(len(run.profile) > 0 for run in self.queue)
+        most_profiles = max(self.genes.work // self.genes.rows, 2 * width)
+        profiles_held = sum(len(run.profile) > 0 for run in self.queue)
+        room = most_profiles - profiles_held
         fresh = list(self._start(min(width - len(running), room, 16 * width - len(self.queue))))
         self.queue += fresh
         return running + fresh

@@ -56,7 +56,9 @@ def _gene_names(start: Any) -> list[str]:
     items = [start] if isinstance(start, str) else start
     if not isinstance(items, list | tuple) and np.ndim(items) != 1:
         return []
-    return [str(item) for item in items] if all(isinstance(item, str) for item in items) else []
+    if not all(isinstance(item, str) for item in items):
+        return []
+    return [str(item) for item in items]
 
 
 def _weight_columns(start: Any, genes: pd.Index) -> Floats:

@@ -27,7 +27,9 @@ def given(**values: object) -> dict[str, str]:
 
 
 def _in_words(value: object) -> str:
-    return "yes" if value is True else ", ".join(value) if isinstance(value, list) else str(value)
+    if value is True:
+        return "yes"
+    return ", ".join(value) if isinstance(value, list) else str(value)
 
 
 ScaleName = Literal["linear", "log2", "log10", "ct"]

@@ -60,7 +60,7 @@ def _readings(weights: Floats) -> Iterator[Reading]:
 
 
 def _distance(ours: Floats, recorded: Floats) -> float:
-    """Between the first columns."""
+    """The largest difference between the two first columns."""
     return float(np.abs(ours[:, 0] - recorded[:, 0]).max()) if ours.size else np.inf
 
 

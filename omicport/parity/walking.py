@@ -120,7 +120,9 @@ def _described(value: Any) -> str:
     if not _is_matrix(value):
         names = {involbp.InvOLBPModel: "a model", dict: "a dict", list: "a list"}
         return names.get(type(value), "a result")
-    return repr(value.values.item()) if value.values.ndim == 0 else "a matrix" if value.values.ndim > 1 else "a vector"
+    if value.values.ndim == 0:
+        return repr(value.values.item())
+    return "a vector" if value.values.ndim == 1 else "a matrix"
 
 
 def _models(ours: involbp.InvOLBPModel, recorded: involbp.InvOLBPModel, place: Place) -> Iterator[Stage]:
@@ -231,7 +233,8 @@ def _kind_of(values: Any) -> str:
     if all(issubclass(each, int | float | np.number) for each in types):
         return "fractions"
     nested = (list, tuple, Set, Mapping, np.ndarray, pd.Index, pd.Series)
-    return "nested" if any(issubclass(each, nested) or dataclasses.is_dataclass(each) for each in types) else "text"
+    is_nested = any(issubclass(each, nested) or dataclasses.is_dataclass(each) for each in types)
+    return "nested" if is_nested else "text"
 
 
 def _with_none(values: Any) -> Any:

@@ -31,7 +31,8 @@ def label(name: object) -> str:
     >>> label("ENSG00000141736.14|ERBB2|protein_coding"), label("$5 to $9")
     ('ENSG0000014…ein_coding', '\\$5 to \\$9')
     """
-    text, half = "".join(each if each.isprintable() else " " for each in str(name)), _LONGEST_LABEL // 2
+    text = "".join(letter if letter.isprintable() else " " for letter in str(name))
+    half = _LONGEST_LABEL // 2
     if len(text) > _LONGEST_LABEL:
         text = f"{text[:half]}…{text[1 - half :]}"
     return text.replace("$", r"\$")

@@ -29,7 +29,8 @@ class Groups:
 
 def split_by(expression: Any, annotations: pd.DataFrame, column: str) -> Groups:
     labels = annotation(annotations, column)
-    columns = {str(name): np.asarray(places) for name, places in labels.groupby(labels.to_numpy()).indices.items()}
+    places_by_label = labels.groupby(labels.to_numpy()).indices
+    columns = {str(name): np.asarray(places) for name, places in places_by_label.items()}
     unlabelled = len(columns.pop("", ()))
     small = [name for name, places in columns.items() if len(places) < FEWEST_SAMPLES]
     large = {name: places for name, places in columns.items() if len(places) >= FEWEST_SAMPLES}

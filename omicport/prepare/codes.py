@@ -49,4 +49,7 @@ def _repeats(column: Floats) -> bool:
 def _counts_off_evenly(column: Floats) -> bool:
     """Whether the values are consecutive, and about equally common."""
     levels, counts = np.unique(column, return_counts=True)
-    return len(levels) > 3 and np.ptp(levels) + 1 == len(levels) and counts.max() <= 2 * counts.min()
+    if len(levels) <= 3:
+        return False
+    are_consecutive = np.ptp(levels) + 1 == len(levels)
+    return are_consecutive and counts.max() <= 2 * counts.min()

@@ -116,7 +116,9 @@ def load_scan(path: str | os.PathLike[str]) -> Scan:
         fields.require_format(FORMAT, VERSION)
         require_intact(fields, "Restore it from a copy, or run the scan again.")
         scan = _scan_from(fields)
-        return scan.with_assessment(_assessment_from(fields.part("assessment"))) if "assessment" in fields else scan
+        if "assessment" in fields:
+            scan = scan.with_assessment(_assessment_from(fields.part("assessment")))
+        return scan
     except InputError as error:
         raise InputError(f"{path} cannot be opened as a scan. {error}") from None
     except Exception as error:  # zipfile and NumPy raise a dozen kinds of error on a damaged file
@@ -187,7 +189,7 @@ def _scan_from(fields: Fields) -> Scan:
     seeds = fields.part("seeds")
     numbers = {name: seeds.vector(name).astype(int) for name in ("attractor", "iterations")}
     fates = pd.DataFrame({"outcome": seeds.names("outcome"), **numbers}, genes)
-    if fields.number("version") == 1:  # it knew only cafr's method, and did not say whether MI was between ranks
+    if fields.number("version") == 1:  # version 1 had only cafr's method, and did not store rank_based
         return Scan(attractors, genes, samples, alpha, fates, method="cafr")
     stored = fields.part("settings")
     settings = Settings.checked(*map(stored.number, ("max_iter", "tolerance", "bins", "order")))
