@@ -81,8 +81,10 @@ def _plain_consensus(scans):
     for attractor in (each for scan in scans for each in scan):
         mi = pd.Series(attractor.mi, attractor.genes)
         top = set(mi.nlargest(100).index)
-        if (group := next((members for genes, members in groups if len(genes & top) >= 8), None)) is None:
-            groups.append((top, group := []))
+        group = next((members for genes, members in groups if len(genes & top) >= 8), None)
+        if group is None:
+            group = []
+            groups.append((top, group))
         group.append(mi)
     return [pd.concat(members, axis=1).mean(axis=1).nlargest(10) for _, members in groups]
 

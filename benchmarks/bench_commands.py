@@ -83,7 +83,8 @@ def classifying(bench):
     yield bench.row("score, samples in columns", ["score", bench.model, table], reading, read, 1 / 1.5)
     seeded = ["metafeatures", table, "--seeds", "g1,g2,g3", "-o", bench.out]
     yield bench.row("metafeatures --seeds", seeded, reading, read, 1 / 1.5)
-    (genes := bench.folder / "genes.txt").write_text("\n".join(large.index[:10]))
+    genes = bench.folder / "genes.txt"
+    genes.write_text("\n".join(large.index[:10]))
     yield bench.row("project", ["project", genes, table], reading, read, 1 / 1.5)
 
     table = bench.save(cohort(2_584, 356), labelled=True)

@@ -65,8 +65,9 @@ def indexed(fields):
 
 def start_up_rows(folder):
     X, y = study(24)
-    X.to_csv(table := folder / "table.csv", index_label="sample")
-    save_model(fit_inv_olbp(X, y), model := folder / "model.rds")
+    table, model = folder / "table.csv", folder / "model.rds"
+    X.to_csv(table, index_label="sample")
+    save_model(fit_inv_olbp(X, y), model)
     ours = Cost(command_cost(OMICPORT, "score", model, table).seconds)
     pandas = command_cost(sys.executable, "-c", "import pandas").seconds
     yield Row("omicport score, .rds model", "24 × 10", ours, "import pandas", pandas, 1, 1 / 3)
