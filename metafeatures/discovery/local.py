@@ -10,6 +10,7 @@ import pandas as pd
 from metafeatures.discovery.attractor import top_rows
 from metafeatures.discovery.genome import FEWEST_MEASURED, measured_genes, span_of
 from metafeatures.discovery.rule import Settings
+from metafeatures.discovery.scan_request import seed_names
 from metafeatures.discovery.windows import Windows, search_windows
 from metafeatures.engine.outcomes import Journal, Outcome, SearchLog
 from metafeatures.engine.pools import pool_for
@@ -183,9 +184,7 @@ def _seed_positions(seeds: Any, windows: Windows) -> Integers:
     usable = np.flatnonzero(windows.stops - windows.firsts >= fewest)
     if seeds is None:
         return usable
-    names = list(seeds) if isinstance(seeds, Iterable) and not isinstance(seeds, str) else [seeds]
-    if not names:
-        raise InputError(f"{term('seeds')} is empty. Name at least one gene, or leave it out to start from every gene.")
+    names = seed_names(seeds)
     genes = gene_names(windows.matrix)
     rows = [gene_row(genes, name, term("seeds")) for name in names]
     unusable = np.setdiff1d(rows, windows.rows[usable])

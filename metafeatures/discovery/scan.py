@@ -15,7 +15,7 @@ from metafeatures.discovery.cafr_scan import cafr_scan
 from metafeatures.discovery.complete.complete_scan import complete_scan
 from metafeatures.discovery.programmes.adaptive_scan import adaptive_scan
 from metafeatures.discovery.rule import DEFAULT_SETTINGS, Settings
-from metafeatures.discovery.scan_request import COMPLETE_MAX_ITER, Findings, ScanRequest
+from metafeatures.discovery.scan_request import COMPLETE_MAX_ITER, Findings, ScanRequest, seed_names
 from metafeatures.engine.outcomes import Journal, SearchLog
 from metafeatures.expression import checked_expression, gene_names, gene_row, sample_names, varying_rows
 from omicport_core.errors import InputError, OmicportWarning, counted, listed, term
@@ -285,9 +285,7 @@ def scan_attractors(
 def _chosen_seeds(seeds: Any, genes: pd.Index) -> Flags:
     if seeds is None:
         return np.ones(len(genes), dtype=bool)
-    names = list(seeds) if isinstance(seeds, Iterable) and not isinstance(seeds, str) else [seeds]
-    if not names:
-        raise InputError(f"{term('seeds')} is empty. Name at least one gene, or leave it out to try them all.")
+    names = seed_names(seeds)
     wanted = pd.Index([str(name) for name in names])
     for name in wanted.difference(genes, sort=False):
         gene_row(genes, name, term("seeds"))  # raises, with the nearest spellings

@@ -1,15 +1,26 @@
 """What either method of scanning is asked, and what it answers."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from metafeatures.discovery.rule import DEFAULT_SETTINGS, Settings
 from metafeatures.engine.outcomes import Outcome
+from omicport_core.errors import InputError, term
 from omicport_core.labelled import Flags, Floats, Integers, Sparse
 
 COMPLETE_MAX_ITER = 2000
+
+
+def seed_names(seeds: Any) -> list[Any]:
+    """The caller's ``seeds``, one name or several, as a list that is not empty."""
+    names = list(seeds) if isinstance(seeds, Iterable) and not isinstance(seeds, str) else [seeds]
+    if not names:
+        raise InputError(f"{term('seeds')} is empty. Name at least one gene, or leave it out to try them all.")
+    return names
 
 
 @dataclass(frozen=True)

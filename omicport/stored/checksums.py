@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from omicport.stored.fields import Fields
+from omicport.stored.fields import Fields, item_types, unconverted_array
 from omicport_core.errors import InputError
 
 _NUMBERS = (int, float, np.number, np.bool_)
@@ -60,13 +60,12 @@ def _encoded(value: Any) -> Iterator[bytes]:
     elif isinstance(value, Mapping):
         yield from _encoded([])  # R has one empty list, with names or without
     else:
-        # Left to itself, NumPy would turn a mixed list into text.
-        yield from _encoded_array(np.asarray(value, dtype=None if hasattr(value, "dtype") else object))
+        yield from _encoded_array(unconverted_array(value))
 
 
 def _encoded_array(array: NDArray[Any]) -> Iterator[bytes]:
     yield json.dumps(array.shape or [1]).encode()
-    types = set(map(type, array.flat if array.dtype == object else array.flat[:1]))
+    types = item_types(array)
     if all(issubclass(each, _NUMBERS) for each in types):
         yield from _encoded_numbers(np.atleast_1d(array))
     elif all(issubclass(each, str) for each in types):

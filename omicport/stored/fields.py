@@ -81,10 +81,8 @@ class Fields:
 
     def _array(self, name: str, kinds: str, what: str) -> NDArray[Any]:
         value = self[name]
-        # Left to itself, NumPy would turn a mixed list into text, or true into 1.
-        array = np.asarray(value, dtype=None if hasattr(value, "dtype") else object)
-        items = array.flat if array.dtype == object else array.flat[:1]
-        found_kinds = {np.dtype(item_type).kind for item_type in set(map(type, items))}
+        array = unconverted_array(value)
+        found_kinds = {np.dtype(item_type).kind for item_type in item_types(array)}
         has_na = np.ma.is_masked(value)  # which is how R's NA arrives
         if has_na or not found_kinds <= set(kinds):
             raise InputError(f"{self._where(name)} must hold only {what}.")
@@ -114,3 +112,13 @@ def write_rds(path: Path, document: Any, **conversion: Any) -> None:
     # With no name or time in the header, the same document gives the same bytes.
     with path.open("wb") as file, io.BufferedWriter(gzip.GzipFile("", "wb", 1, file, mtime=0)) as packed:
         unparse_fileobj(packed, converted)
+
+
+def unconverted_array(value: Any) -> NDArray[Any]:
+    """An array whose items keep their types. Left to itself, NumPy turns a mixed list into text, or true into 1."""
+    return np.asarray(value, dtype=None if hasattr(value, "dtype") else object)
+
+
+def item_types(array: NDArray[Any]) -> set[type]:
+    items = array.flat if array.dtype == object else array.flat[:1]
+    return set(map(type, items))
