@@ -50,7 +50,7 @@ class ProbeMap:
 def read_cells(path: FilePath, select: str | None = None, having: str | None = None) -> pd.DataFrame:
     """A file's table as text. Of several, it is the one selected, or else the one that has the column ``having``."""
     with opened(path) as source, in_terms({} if select else {"select=": ""}):
-        noun, tables = parse(source, as_text=True)
+        noun, tables = parse(source, select, as_text=True)
         frames = [name for name, table in tables.items() if table.kind != "matrix"]
         likely = [
             name for name in frames if having and not select and matching([having], tables[name].columns.names).any()
@@ -176,7 +176,8 @@ def read_names(path: FilePath) -> list[str]:
 
 def _lines(source: Source) -> list[list[str]]:
     if source.start.startswith(excel.MAGIC):
-        sheets = excel.load_sheets(source)
+        every_sheet, hidden = excel.load_sheets(source)
+        sheets = {name: rows for name, rows in every_sheet.items() if name not in hidden}
         with in_terms({"select=": ""}):
             return [list(map(text_of, cells)) for cells in sheets[choose([*sheets], None, "sheet")]]
     lines = Lines(source)

@@ -14,7 +14,7 @@ from omicport_core.errors import InputError, listed
 
 def read_table(source: Source, select: str | None) -> tuple[str, Table]:
     """The selected table, or the only one that holds measurements, and a phrase that names it."""
-    noun, tables = parse(source)
+    noun, tables = parse(source, select)
     likely = [name for name, table in tables.items() if _holds_measurements(table, tables)]
     name = choose(likely if likely and select is None else list(tables), select, noun)
     table = _with_neighbours(name, tables, likely) if noun == "variable" else tables[name]

@@ -34,6 +34,7 @@ class Table:
     texts: np.ndarray = field(default_factory=lambda: np.empty(0, TEXT))
     samples_in: Direction | None = None
     kind: Literal["matrix", "frame", "sheet"] = "matrix"  # only a sheet's header had to be found
+    hidden: bool = False  # such a sheet is read only when it is asked for by name
 
     def transposed(self) -> "Table":
         texts = texts_at(self.texts["column"], self.texts["row"], self.texts["text"])

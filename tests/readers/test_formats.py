@@ -89,6 +89,15 @@ def test_a_workbook_with_notes_and_an_offset_table(study, save):
     assert "sheet 'Data'" in read.description
 
 
+def test_a_hidden_sheet_is_read_only_by_name(tmp_path):
+    content = workbook(Raw=[["id", "a"], ["s1", 1]], Scaled=[["id", "a"], ["s1", 2]])
+    book = pytest.importorskip("openpyxl").load_workbook(io.BytesIO(content))
+    book["Raw"].sheet_state = "hidden"
+    book.save(tmp_path / "book.xlsx")
+    assert read_matrix(tmp_path / "book.xlsx").by_sample.loc["s1", "a"] == 2
+    assert read_matrix(tmp_path / "book.xlsx", select="Raw").by_sample.loc["s1", "a"] == 1
+
+
 def test_sheets_to_choose_from(save):
     path = save(workbook(Raw=[["id", "a"], ["s1", 1]], Scaled=[["id", "a"], ["s1", 2]]))
     with pytest.raises(InputError, match=r"2 sheets to choose from: 'Raw', 'Scaled'.*select='Raw'"):

@@ -16,13 +16,16 @@ _BINARY = (  # first bytes, the parser, what it calls its tables, and whether it
 )
 
 
-def parse(source: Source, as_text: bool = False) -> tuple[str, dict[str, Table]]:
-    """What the file calls its tables, and each by name. With ``as_text``, a text file's cells stay as written."""
+def parse(source: Source, select: str | None, as_text: bool = False) -> tuple[str, dict[str, Table]]:
+    """What the file calls its tables, and each by name. A hidden one is among them only if ``select`` names it.
+
+    With ``as_text``, a text file's cells stay as written.
+    """
     for magic, read, noun, streams in _BINARY:
         if source.start.startswith(magic):
             if not streams and source.stream is not source.stored:
                 raise InputError("This format cannot be read while it is compressed. Unpack the file first.")
-            return noun, read(source)
+            return noun, {name: table for name, table in read(source).items() if name == select or not table.hidden}
     lines = Lines(source)
     first = next((line for line in lines.head if line.strip()), "")
     if first.startswith(("!", "^", "#ID = ")):

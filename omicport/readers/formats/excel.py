@@ -3,6 +3,7 @@
 import io
 import re
 import zipfile
+from dataclasses import replace
 
 from omicport.readers.formats.header import find_header, is_filler
 from omicport.readers.formats.text import Grid
@@ -16,16 +17,17 @@ _BYTES_PER_CELL = 100
 
 def read_workbook(source: Source) -> dict[str, Table]:
     tables = {}
-    for name, rows in load_sheets(source).items():
+    sheets, hidden = load_sheets(source)
+    for name, rows in sheets.items():
         columns, above = find_header(rows[:50])
         grid = Grid(columns, rows[above:200], separator=None)
         grid.add_rows(enumerate(rows[above:]))
-        tables[name] = grid.table()
+        tables[name] = replace(grid.table(), hidden=name in hidden)
     return tables
 
 
-def load_sheets(source: Source) -> dict[str, list[list]]:
-    """The rows of every visible sheet that has any."""
+def load_sheets(source: Source) -> tuple[dict[str, list[list]], set[str]]:
+    """The rows of every sheet that has any, and the names of the hidden sheets."""
     import python_calamine as calamine
 
     content, sheets = source.read(copies=3), {}
@@ -33,13 +35,12 @@ def load_sheets(source: Source) -> dict[str, list[list]]:
         if content.startswith(MAGIC[0]):
             _require_room(zipfile.ZipFile(io.BytesIO(content)))
         book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(content))
-        for name in [
-            sheet.name for sheet in book.sheets_metadata if sheet.visible == calamine.SheetVisibleEnum.Visible
-        ]:
+        hidden = {sheet.name for sheet in book.sheets_metadata if sheet.visible != calamine.SheetVisibleEnum.Visible}
+        for name in book.sheet_names:
             sheet = book.get_sheet_by_name(name)
             cells = sheet.iter_rows(preserve_errors=True) if sheet.height else ()
             sheets[name] = [row for row in cells if not is_filler(row)]
-    return {name: rows for name, rows in sheets.items() if rows}
+    return {name: rows for name, rows in sheets.items() if rows}, hidden
 
 
 def _require_room(archive: zipfile.ZipFile) -> None:
