@@ -175,6 +175,7 @@ def _odd_samples(table: Table, samples: Flags, features: Flags, in_columns: bool
         doubts["named like a fact about the genes, yet like the samples"] = suspect
         doubts["unlike the samples"] = ((alike < 0.5) & stands_out) | (whole & ~shapes.duplicated(keep=False))
         doubts["left of the ids"] = _before_ids(table.rows, table.columns)
+        doubts["the sum of the samples"] = np.isin(np.arange(len(names)), lines[_is_sum_of_the_others(values[lines])])
     return doubts, aside
 
 
@@ -241,6 +242,12 @@ def _summaries(names: pd.Index, lines: Floats, measured: Flags) -> Flags:
         elif not vocabulary.SPREAD(names[position]):
             break
     return flags
+
+
+def _is_sum_of_the_others(lines: Floats) -> Flags:
+    has_evidence = len(lines) >= 3 and np.count_nonzero(lines.any(axis=0)) >= 10
+    is_half_of_the_total = np.isclose(2 * lines, lines.sum(axis=0), rtol=1e-3, atol=0)
+    return is_half_of_the_total.all(axis=1) & has_evidence
 
 
 def _whole_among_fractions(lines: Floats, measured: Flags) -> Flags:

@@ -239,3 +239,12 @@ def test_the_advised_conversion_tells_an_empty_well_from_one_that_was_not_run(sa
         read_matrix(path)
     exec(str(refusal.value).partition("In pandas: ")[2], {"pd": pd, "wells": pd.read_csv(path)})
     np.testing.assert_array_equal(read_matrix("ct.csv", scale="ct").by_sample, [[2**-25, 0], [2**-21, np.nan]])
+
+
+def test_a_column_that_sums_the_samples_raises_a_question_whatever_its_name(tmp_path):
+    rng = np.random.default_rng(0)
+    counts = pd.DataFrame(rng.poisson(rng.lognormal(4, 1.5, (100, 1)), (100, 4)), columns=list("abcd"))
+    counts.assign(everything=counts.sum(axis=1)).add_prefix("g", axis=0).rename_axis("gene").to_csv(tmp_path / "t.csv")
+    with pytest.raises(InputError, match=r"'everything' \(the sum of the samples\)"):
+        read_matrix(tmp_path / "t.csv")
+    assert read_matrix(tmp_path / "t.csv", exclude=["everything"]).by_feature.shape == (100, 4)
